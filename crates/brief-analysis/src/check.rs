@@ -1,0 +1,67 @@
+//! All the diagnostics of one file, whatever its kind.
+
+use brief_db::{Content, Db, File, FileKind, MAX_FILE_BYTES, ManifestProblem, parse_manifest};
+use text_size::{TextRange, TextSize};
+
+use crate::registry::files::{BAD_TEXT, INVALID_MANIFEST, UNKNOWN_MANIFEST_KEY, UNREADABLE_FILE};
+use crate::wording::clip;
+use crate::{Diagnostic, markdown};
+
+/// In the order of the text. A file of no known kind is read as a contract.
+#[salsa::tracked(returns(deref), no_eq)]
+pub fn check_file(db: &dyn Db, file: File) -> Vec<Diagnostic> {
+    let kind = file.kind(db);
+    let content = file.content(db);
+    if let (Some(FileKind::Markdown), Content::Text(text) | Content::Garbled(text)) =
+        (kind, content)
+        && !markdown::may_hold_block(text)
+    {
+        return Vec::new();
+    }
+    if let Some(problem) = unreadable(content) {
+        return vec![problem];
+    }
+    let mut diagnostics = match kind {
+        Some(FileKind::Spec | FileKind::Markdown) => markdown::check(db, file),
+        Some(FileKind::Manifest) => check_manifest(db, file),
+        Some(FileKind::Contract | FileKind::Interface) | None => Vec::new(),
+    };
+    diagnostics.sort_by_key(|diagnostic| diagnostic.range.start());
+    diagnostics
+}
+
+/// Why there is no text to check, if there is none.
+pub(crate) fn unreadable(content: &Content) -> Option<Diagnostic> {
+    let refuse = |message: &str| Diagnostic::new(&UNREADABLE_FILE, TextRange::default(), message);
+    Some(match content {
+        Content::Text(_) => return None,
+        Content::Garbled(text) => {
+            let (at, bad) = text.match_indices(['\0', '\u{fffd}']).next().unwrap_or_default();
+            let range = TextRange::at(TextSize::new(at as u32), TextSize::of(bad));
+            Diagnostic::new(&BAD_TEXT, range, "this file is binary, or not in UTF-8")
+                .fix("save it as UTF-8 text")
+        }
+        Content::Missing => refuse("this file does not exist"),
+        Content::Folder => refuse("this is a folder, not a file"),
+        Content::Unreadable(reason) => refuse(&format!("this file cannot be read: {reason}")),
+        Content::TooLarge => {
+            refuse(&format!("this file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20))
+                .fix("split it into smaller files")
+        }
+    })
+}
+
+fn check_manifest(db: &dyn Db, file: File) -> Vec<Diagnostic> {
+    let problems = parse_manifest(db, file).problems.iter();
+    problems
+        .map(|(range, problem)| match problem {
+            ManifestProblem::Invalid(reason) => {
+                Diagnostic::new(&INVALID_MANIFEST, *range, reason.replace('\n', "; "))
+            }
+            ManifestProblem::UnknownKey(keys) => {
+                let message = format!("unknown key `{}`", clip(&keys.join(".")));
+                Diagnostic::new(&UNKNOWN_MANIFEST_KEY, *range, message)
+            }
+        })
+        .collect()
+}

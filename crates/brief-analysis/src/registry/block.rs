@@ -1,0 +1,3 @@
+//! 7xx: Outcome Briefs and checkpoints.
+
+super::rules! {}

@@ -1,0 +1,34 @@
+//! 0xx: files that cannot be read, lexed or parsed, and the manifest.
+
+super::rules! {
+    /// The file holds something that is no part of the language: a stray character, a string that
+    /// is never closed, a block comment, a number that does not fit in 64 bits, or bytes that are
+    /// not text.
+    ///
+    /// Files are read as UTF-8, or as UTF-16 when they start with its byte-order mark. Outside
+    /// strings and comments, only ASCII is allowed.
+    BAD_TEXT: Error "E000", "Unreadable text", "remove it, or put it in a string or a comment";
+
+    /// The text does not follow the grammar, or nests more than 256 deep. An `effect` or an
+    /// interface that declares one function twice gets this code too, as does a function without
+    /// a result type in a strict interface.
+    ///
+    /// A task or test with a syntax error gets no other diagnostic until it parses. The rest of
+    /// the file is still checked, unless the error is in an import or a declaration, on which all
+    /// of it may depend.
+    SYNTAX: Error "E001", "Syntax error", "correct the syntax";
+
+    /// The file does not exist, may not be read, or is larger than 32 MiB.
+    UNREADABLE_FILE: Error "E002", "Unreadable file", "check the path and its permissions";
+
+    /// `brief.toml` is not TOML, or a key holds the wrong kind of value. Until it is mended, the
+    /// skills and verifiers that it might name are not reported as missing.
+    INVALID_MANIFEST: Error "E003", "Invalid manifest", "correct `brief.toml`";
+
+    /// `brief.toml` has a key that means nothing to this version, so it has no effect.
+    UNKNOWN_MANIFEST_KEY: Warning "W004", "Unknown manifest key", "correct the key or remove it";
+
+    /// The checker itself failed on this file. The file counts as failing, and the others are
+    /// still checked.
+    CHECKER_FAILED: Error "E009", "Internal error", "report this, with the file, as a bug in brief";
+}

@@ -1,0 +1,3 @@
+//! 6xx: `PROJECT_SPEC.md`.
+
+super::rules! {}

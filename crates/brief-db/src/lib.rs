@@ -1,0 +1,20 @@
+//! The database's inputs: the text of files, their absence, the manifest and the project's shape.
+//!
+//! This is the only crate under the checker that touches the disk. It knows none of the
+//! language's rules.
+
+mod database;
+mod disk;
+mod file;
+mod lines;
+mod manifest;
+mod project;
+
+pub use database::{Database, Db};
+pub use disk::{MAX_FILE_BYTES, read_stream};
+pub use file::{Content, File, FileKind};
+pub use lines::{ColumnUnit, Lines, Position, lines_of};
+pub use manifest::{
+    BUILTIN_VERIFIERS, Manifest, ManifestProblem, ParsedManifest, Skill, parse_manifest,
+};
+pub use project::{MANIFEST_NAME, Project, project_of};
