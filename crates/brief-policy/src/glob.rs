@@ -83,6 +83,12 @@ impl Glob {
         self.accepts(text.chars().map(Part::Char), slashes)
     }
 
+    /// Whether the glob ends in `/**`, and `folder` is one whose contents it matches.
+    pub(crate) fn matches_all_under(&self, folder: &str) -> bool {
+        self.parts.last() == Some(&Part::Anything)
+            && self.matches(&format!("{folder}/"), Slashes::Cross)
+    }
+
     /// Whether this glob matches all that `other` does. A `false` may only mean that it could not
     /// be shown.
     pub fn covers(&self, other: &Glob, slashes: Slashes) -> bool {

@@ -3,6 +3,15 @@
 //! Knows no syntax tree, host or protocol, so the checker and everything that enforces a contract
 //! can share it.
 
+mod constraint;
+mod decision;
 mod glob;
+mod paths;
+mod pattern;
+mod value;
 
+pub use constraint::{Constraint, Expression};
+pub use decision::{Argument, Call, Policy, Refusal};
 pub use glob::{Glob, GlobError, Slashes};
+pub use pattern::{Condition, Pattern, Test};
+pub use value::Value;

@@ -1,0 +1,39 @@
+//! Spellings of one path. Nothing says which arguments are paths, so all text is read this way.
+
+use std::borrow::Cow;
+
+/// Turns `\` into `/`, and drops `.` and empty segments.
+pub(crate) fn tidy(text: &str) -> Cow<'_, str> {
+    rewrite(text, false)
+}
+
+/// Like `tidy`, and each `..` removes the segment before it. A `..` that has none stays.
+pub(crate) fn resolve(text: &str) -> Cow<'_, str> {
+    rewrite(text, true)
+}
+
+/// How far a resolved path climbs above where it starts.
+pub(crate) fn climbs(resolved: &str) -> usize {
+    resolved.split('/').take_while(|&segment| segment == "..").count()
+}
+
+fn rewrite(text: &str, resolve_parents: bool) -> Cow<'_, str> {
+    if !text.bytes().any(|byte| matches!(byte, b'/' | b'\\')) {
+        return text.into();
+    }
+    let is_absolute = text.starts_with(['/', '\\']);
+    let mut segments: Vec<&str> = Vec::new();
+    for segment in text.split(['/', '\\']) {
+        match (segment, segments.last()) {
+            ("" | ".", _) => {}
+            ("..", None) if resolve_parents && is_absolute => {}
+            ("..", Some(&last)) if resolve_parents && last != ".." => drop(segments.pop()),
+            _ => segments.push(segment),
+        }
+    }
+    match (is_absolute, segments.join("/")) {
+        (true, rest) => format!("/{rest}").into(),
+        (false, rest) if rest.is_empty() => ".".into(),
+        (false, rest) => rest.into(),
+    }
+}

@@ -1,0 +1,181 @@
+//! Whether one `allow` or `deny` pattern matches a call.
+//!
+//! The two read doubt in opposite ways: a call must be plainly inside an `allow`, and plainly
+//! outside a `deny`.
+
+use std::borrow::Cow;
+
+use smol_str::SmolStr;
+use text_size::TextRange;
+
+use crate::{Call, Glob, GlobError, Slashes, Value, paths};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pattern {
+    pub skill: SmolStr,
+    /// `None` for every function of the skill.
+    pub function: Option<SmolStr>,
+    /// All must hold. Other arguments are free.
+    pub conditions: Vec<Condition>,
+    /// Where it is written, so that a refusal can point there.
+    pub range: TextRange,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Condition {
+    pub parameter: SmolStr,
+    /// The way into a record.
+    pub fields: Vec<SmolStr>,
+    pub test: Test,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Test {
+    /// Any value, or none.
+    Any,
+    Equals(Value<'static>),
+    Glob {
+        glob: Glob,
+        climbs: usize,
+    },
+}
+
+impl Test {
+    /// Text with a wildcard is a glob; any other value stands for itself.
+    pub fn new(value: Value<'_>) -> Result<Test, GlobError> {
+        Ok(match value {
+            Value::Text(text) if Glob::has_wildcards(&text) => {
+                let path = paths::resolve(&text);
+                Test::Glob { glob: Glob::new(&path)?, climbs: paths::climbs(&path) }
+            }
+            value => Test::Equals(value.into_owned()),
+        })
+    }
+
+    fn allows(&self, value: &Value<'_>) -> bool {
+        match (self, value) {
+            (Test::Any, _) | (_, Value::Unknown) => true,
+            (_, Value::List(items)) => items.iter().all(|item| self.allows(item)),
+            (Test::Equals(Value::Text(allowed)), Value::Text(text)) => {
+                paths::tidy(allowed) == paths::tidy(text)
+            }
+            (Test::Equals(allowed), _) => allowed.same_as(value),
+            (Test::Glob { glob, climbs }, Value::Text(text)) => {
+                let resolved = paths::resolve(text);
+                // The text may be a command or a URL, whose receiver will not resolve it. Then
+                // `rm x/../git log` must not pass for `git log`, so it has to fit as written too.
+                paths::climbs(&resolved) == *climbs
+                    && glob.matches(&resolved, Slashes::Stop)
+                    && (!text.contains("..") || glob.matches(&paths::tidy(text), Slashes::Cross))
+            }
+            (Test::Glob { .. }, _) => false,
+        }
+    }
+
+    fn denies(&self, value: &Value<'_>) -> bool {
+        let text: Cow<'_, str> = match (self, value) {
+            (Test::Any, _) => return true,
+            (_, Value::Unknown | Value::Null) => return false,
+            (_, Value::List(items)) => return items.iter().any(|item| self.denies(item)),
+            (_, Value::Record(fields)) => {
+                return fields.iter().any(|(_, field)| self.denies(field));
+            }
+            (Test::Equals(denied), _) if denied.same_as(value) => return true,
+            (_, Value::Text(text)) => text.as_ref().into(),
+            (_, scalar) => scalar.to_string().into(),
+        };
+        match self {
+            Test::Any => true,
+            Test::Equals(Value::Text(denied)) => paths::resolve(denied) == paths::resolve(&text),
+            // A server may read `"100"` as the number.
+            Test::Equals(Value::Bool(denied)) => {
+                text.trim().eq_ignore_ascii_case(&denied.to_string())
+            }
+            Test::Equals(denied) => {
+                let is_denied = |number| denied.same_as(&Value::Float(number));
+                matches!(value, Value::Text(_)) && text.trim().parse().is_ok_and(is_denied)
+            }
+            Test::Glob { glob, .. } => {
+                let (tidy, resolved) = (paths::tidy(&text), paths::resolve(&text));
+                [&text, &tidy, &resolved].iter().any(|form| glob.matches(form, Slashes::Cross))
+                    || glob.matches_all_under(&resolved)
+            }
+        }
+    }
+
+    /// Whether, as a `deny`, this test catches every value that `allow` lets through.
+    fn covers(&self, allow: &Test) -> bool {
+        match (self, allow) {
+            (Test::Any, _) => true,
+            (_, Test::Equals(value)) => self.denies(value),
+            (Test::Glob { glob, .. }, Test::Glob { glob: inner, .. }) => {
+                glob.covers(inner, Slashes::Cross)
+            }
+            _ => false,
+        }
+    }
+}
+
+impl Condition {
+    fn allows(&self, value: &Value<'_>, fields: &[SmolStr]) -> bool {
+        match (value, fields) {
+            (_, []) | (Value::Unknown, _) => self.test.allows(value),
+            (Value::List(items), _) => items.iter().all(|item| self.allows(item, fields)),
+            (Value::Record(record), [name, rest @ ..]) => {
+                let mut found = record.iter().filter(|(key, _)| key == name.as_str()).peekable();
+                found.peek().is_some() && found.all(|(_, field)| self.allows(field, rest))
+            }
+            _ => false,
+        }
+    }
+
+    fn denies(&self, value: &Value<'_>, fields: &[SmolStr]) -> bool {
+        match (value, fields) {
+            (_, []) => self.test.denies(value),
+            (Value::List(items), _) => items.iter().any(|item| self.denies(item, fields)),
+            (Value::Record(record), [name, rest @ ..]) => {
+                record.iter().any(|(key, field)| key == name.as_str() && self.denies(field, rest))
+            }
+            _ => false,
+        }
+    }
+
+    pub(crate) fn is_met_for_allow(&self, call: &Call<'_>) -> bool {
+        self.test == Test::Any
+            || call.argument(&self.parameter).is_some_and(|value| self.allows(value, &self.fields))
+    }
+
+    pub(crate) fn is_met_for_deny(&self, call: &Call<'_>) -> bool {
+        self.test == Test::Any
+            || call.argument(&self.parameter).is_some_and(|value| self.denies(value, &self.fields))
+    }
+}
+
+impl Pattern {
+    pub fn names(&self, skill: &str, function: &str) -> bool {
+        self.function.as_ref().is_none_or(|name| name == function) && self.skill == skill
+    }
+
+    /// Whether it matches every call of the functions that it names.
+    pub fn is_unconditional(&self) -> bool {
+        self.conditions.iter().all(|condition| condition.test == Test::Any)
+    }
+
+    /// Whether, as a `deny`, this pattern blocks every call that `allow` permits.
+    pub fn covers(&self, allow: &Pattern) -> bool {
+        let is_implied = |denied: &Condition| {
+            let same_place = |allowed: &&Condition| {
+                (&allowed.parameter, &allowed.fields) == (&denied.parameter, &denied.fields)
+            };
+            denied.test == Test::Any
+                || allow
+                    .conditions
+                    .iter()
+                    .filter(same_place)
+                    .any(|allowed| denied.test.covers(&allowed.test))
+        };
+        (self.function.is_none() || self.function == allow.function)
+            && self.skill == allow.skill
+            && self.conditions.iter().all(is_implied)
+    }
+}

@@ -1,0 +1,73 @@
+//! The value of an argument.
+
+use std::borrow::Cow;
+use std::fmt;
+
+/// JSON, with one addition: the checker knows only the literals of a call.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value<'a> {
+    /// Could be anything. It never makes a call fail, since the real value is judged when it comes.
+    Unknown,
+    Null,
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Text(Cow<'a, str>),
+    List(Vec<Value<'a>>),
+    Record(Vec<(Cow<'a, str>, Value<'a>)>),
+}
+
+// No literal and no JSON number is NaN.
+impl Eq for Value<'_> {}
+
+impl Value<'_> {
+    pub fn into_owned(self) -> Value<'static> {
+        match self {
+            Value::Unknown => Value::Unknown,
+            Value::Null => Value::Null,
+            Value::Bool(value) => Value::Bool(value),
+            Value::Int(value) => Value::Int(value),
+            Value::Float(value) => Value::Float(value),
+            Value::Text(text) => Value::Text(text.into_owned().into()),
+            Value::List(items) => Value::List(items.into_iter().map(Value::into_owned).collect()),
+            Value::Record(fields) => {
+                let owned = |(name, value): (Cow<'_, str>, Value<'_>)| {
+                    (name.into_owned().into(), value.into_owned())
+                };
+                Value::Record(fields.into_iter().map(owned).collect())
+            }
+        }
+    }
+
+    /// Orders numbers, exactly where both are integers.
+    pub fn compare(&self, other: &Value<'_>) -> Option<std::cmp::Ordering> {
+        match (self, other) {
+            (Value::Int(left), Value::Int(right)) => Some(left.cmp(right)),
+            (Value::Int(left), Value::Float(right)) => (*left as f64).partial_cmp(right),
+            (Value::Float(left), Value::Int(right)) => left.partial_cmp(&(*right as f64)),
+            (Value::Float(left), Value::Float(right)) => left.partial_cmp(right),
+            _ => None,
+        }
+    }
+
+    /// Equality as in JSON, where `1` is `1.0`.
+    pub fn same_as(&self, other: &Value<'_>) -> bool {
+        self.compare(other).map_or_else(|| self == other, |order| order.is_eq())
+    }
+}
+
+/// A scalar as it is written in a contract.
+impl fmt::Display for Value<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Value::Unknown => f.write_str("…"),
+            Value::Null => f.write_str("null"),
+            Value::Bool(value) => write!(f, "{value}"),
+            Value::Int(value) => write!(f, "{value}"),
+            Value::Float(value) => write!(f, "{value:?}"),
+            Value::Text(text) => write!(f, "\"{text}\""),
+            Value::List(_) => f.write_str("[…]"),
+            Value::Record(_) => f.write_str("{…}"),
+        }
+    }
+}
