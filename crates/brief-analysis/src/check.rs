@@ -5,7 +5,7 @@ use text_size::{TextRange, TextSize};
 
 use crate::registry::files::{BAD_TEXT, INVALID_MANIFEST, UNKNOWN_MANIFEST_KEY, UNREADABLE_FILE};
 use crate::wording::clip;
-use crate::{Diagnostic, markdown};
+use crate::{Diagnostic, language, markdown};
 
 /// In the order of the text. A file of no known kind is read as a contract.
 #[salsa::tracked(returns(deref), no_eq)]
@@ -24,7 +24,8 @@ pub fn check_file(db: &dyn Db, file: File) -> Vec<Diagnostic> {
     let mut diagnostics = match kind {
         Some(FileKind::Spec | FileKind::Markdown) => markdown::check(db, file),
         Some(FileKind::Manifest) => check_manifest(db, file),
-        Some(FileKind::Contract | FileKind::Interface) | None => Vec::new(),
+        Some(FileKind::Interface) => language::check_interface(db, file),
+        Some(FileKind::Contract) | None => language::check_contract(db, file),
     };
     diagnostics.sort_by_key(|diagnostic| diagnostic.range.start());
     diagnostics

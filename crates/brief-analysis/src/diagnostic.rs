@@ -72,6 +72,15 @@ impl Diagnostic {
         let range = self.range;
         self.fix(format!("change it to `{name}`")).replace(range, name)
     }
+
+    /// The same diagnostic in a text that starts `offset` bytes earlier.
+    pub(crate) fn shifted(&self, offset: TextSize) -> Diagnostic {
+        let mut shifted = self.clone();
+        shifted.range += offset;
+        shifted.labels.iter_mut().for_each(|label| label.range += offset);
+        shifted.edits.iter_mut().for_each(|edit| edit.range += offset);
+        shifted
+    }
 }
 
 impl Edit {

@@ -2,13 +2,19 @@
 //!
 //! Speaks in byte ranges. Nothing here reads the disk or knows an LSP type.
 
+mod batch;
 mod check;
 mod diagnostic;
 mod language;
 pub mod markdown;
+mod parallel;
 pub mod registry;
 mod wording;
 
+pub use batch::{Checked, check_files, is_contract, load_in_parallel};
 pub use check::check_file;
 pub use diagnostic::{Diagnostic, Edit, Label};
+pub use language::{Task, tasks_of};
+pub use parallel::STACK_BYTES;
 pub use registry::{Rule, Severity};
+pub use wording::count;

@@ -2,7 +2,10 @@
 
 pub mod block;
 pub mod files;
+pub mod names;
+pub mod policy;
 pub mod spec;
+pub mod types;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -58,6 +61,9 @@ use rules;
 pub fn groups() -> Vec<(&'static str, &'static [&'static Rule])> {
     vec![
         ("Files and syntax", files::RULES),
+        ("Tasks and names", names::RULES),
+        ("Types and tests", types::RULES),
+        ("Policies, results and goals", policy::RULES),
         ("The project spec", spec::RULES),
         ("Contract blocks", block::RULES),
     ]

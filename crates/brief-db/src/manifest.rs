@@ -42,10 +42,10 @@ pub struct Skill {
 
 #[derive(Debug, PartialEq, Eq, Deserialize)]
 #[serde(expecting = "a table with `skill`, `mcp_command` or `mcp_url`")]
-pub struct Verifier {
-    pub skill: Option<BuiltinVerifier>,
-    pub mcp_command: Option<Command>,
-    pub mcp_url: Option<String>,
+struct Verifier {
+    skill: Option<BuiltinVerifier>,
+    mcp_command: Option<Command>,
+    mcp_url: Option<String>,
 }
 
 #[derive(Debug, Default, PartialEq, Eq, Deserialize)]
@@ -77,7 +77,7 @@ impl TryFrom<Vec<String>> for Command {
 
 #[derive(Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
-pub struct BuiltinVerifier(pub String);
+struct BuiltinVerifier( String);
 
 impl TryFrom<String> for BuiltinVerifier {
     type Error = String;

@@ -67,20 +67,15 @@ impl Policy {
         if !self.skills.iter().any(|used| used == skill) {
             return Err(Refusal::SkillNotUsed);
         }
-        match (&self.allow, &self.performed) {
-            (Some(allow), _) if !allow.iter().any(|pattern| names(&pattern)) => {
-                return Err(Refusal::NotListed);
-            }
-            (None, Some(calls))
-                if !calls.iter().any(|call| call.1 == function && call.0 == skill) =>
-            {
-                return Err(Refusal::NotPerformed);
-            }
-            _ => {}
+        if let Some(pattern) = self.deny.iter().filter(names).find(|it| it.is_unconditional()) {
+            return Err(Refusal::Denied(pattern));
         }
-        match self.deny.iter().filter(names).find(|pattern| pattern.is_unconditional()) {
-            Some(pattern) => Err(Refusal::Denied(pattern)),
-            None => Ok(()),
+        match (&self.allow, &self.performed) {
+            (Some(allow), _) if !allow.iter().any(|pattern| names(&pattern)) => Err(Refusal::NotListed),
+            (None, Some(calls)) if !calls.iter().any(|call| call.1 == function && call.0 == skill) => {
+                Err(Refusal::NotPerformed)
+            }
+            _ => Ok(()),
         }
     }
 

@@ -28,6 +28,9 @@ super::rules! {
     /// `brief.toml` has a key that means nothing to this version, so it has no effect.
     UNKNOWN_MANIFEST_KEY: Warning "W004", "Unknown manifest key", "correct the key or remove it";
 
+    /// A contract holds nothing but comments, or an interface declares no function.
+    EMPTY_FILE: Warning "W005", "Empty file", "write its contents, or delete it";
+
     /// The checker itself failed on this file. The file counts as failing, and the others are
     /// still checked.
     CHECKER_FAILED: Error "E009", "Internal error", "report this, with the file, as a bug in brief";

@@ -1,0 +1,97 @@
+//! Finding the interface of a skill, and the rules about imports and declarations.
+
+use std::path::Path;
+
+use brief_db::{Db, File, project_of};
+use rustc_hash::FxHashMap;
+
+use super::declarations::{Declarations, declarations_of};
+use super::lowering::{Mention, PREDECLARED_TYPES};
+use super::scope::{Scope, scope_of};
+use crate::Diagnostic;
+use crate::registry::names::{MISSING_INTERFACE, REDUNDANT, UNKNOWN_GROUP_MEMBER};
+use crate::registry::types::{UNKNOWN_STRICT_TYPE, UNKNOWN_TYPE};
+use crate::wording::{clip, closest};
+
+/// The order is that of the explanation of E107.
+pub(super) fn find_interface(db: &dyn Db, contract: File, skill: &str) -> Option<File> {
+    // Anything else could be a path to a file outside the skill's folder.
+    if !brief_syntax::is_name(skill) {
+        return None;
+    }
+    let (project, folder) = (project_of(db, contract), contract.folder(db));
+    let name = format!("{skill}.briefskill");
+    let root = project.root.as_deref().unwrap_or(folder);
+    let configured = project.manifest(db).and_then(|manifest| manifest.skill(skill)?.path.as_deref());
+    let configured = configured.map(|path| root.join(path.replace('\\', "/")).join(&name));
+    let conventional = |base: &Path| base.join(".claude/skills").join(skill).join(&name);
+    let bases = folder.ancestors().take_while(|base| base.starts_with(root)).chain([db.working_folder()]);
+    let candidates = configured.into_iter().chain(bases.map(conventional)).chain([folder.join(&name)]);
+    candidates.map(|path| db.file(&path)).find(|file| file.exists(db))
+}
+
+/// The interfaces that a contract is checked against.
+pub(crate) fn interface_files(db: &dyn Db, contract: File) -> impl Iterator<Item = File> {
+    scope_of(db, contract).skills.values().filter_map(|skill| Some(skill.interface.as_ref()?.0))
+}
+
+/// Whether the manifest, being invalid, may hide a skill's folder or a verifier.
+pub(super) fn manifest_is_invalid(db: &dyn Db, contract: File) -> bool {
+    let project = project_of(db, contract);
+    project.manifest_file.is_some() && project.manifest(db).is_none()
+}
+
+pub(super) fn check_declarations(db: &dyn Db, file: File, diagnostics: &mut Vec<Diagnostic>) {
+    let (declarations, scope) = (declarations_of(db, file), scope_of(db, file));
+    diagnostics.extend(declarations.diagnostics.iter().cloned());
+    let mut seen = FxHashMap::default();
+    for import in &declarations.imports {
+        let first = *seen.entry(&import.name).or_insert(import.range);
+        if first == import.range {
+            check_import(db, scope, import, diagnostics);
+        } else {
+            let message = format!("`{}` is already imported", clip(&import.name));
+            diagnostics.push(Diagnostic::new(&REDUNDANT, import.range, message).label(first, "imported here"));
+        }
+    }
+    for Mention { name, range } in &declarations.group_members {
+        if !scope.skills.contains_key(name) && !scope.module.groups.contains_key(name) {
+            let diagnostic = Diagnostic::new(&UNKNOWN_GROUP_MEMBER, *range, format!("`{name}` is not an imported skill"));
+            diagnostics.push(match closest(name, scope.skill_names()) {
+                None => add_import(diagnostic.fix(format!("import `{name}`")), declarations, name),
+                meant => diagnostic.respell(meant),
+            });
+        }
+    }
+    diagnostics.extend(declarations.type_mentions.iter().filter_map(|it| scope.check_mention(it, &UNKNOWN_TYPE)));
+}
+
+fn check_import(db: &dyn Db, scope: &Scope, import: &Mention, diagnostics: &mut Vec<Diagnostic>) {
+    let Mention { name, range } = import;
+    let skill = &scope.skills[name];
+    if skill.functions.is_none() && !manifest_is_invalid(db, scope.file) {
+        let manifest = project_of(db, scope.file).manifest(db);
+        let fix = match manifest.and_then(|manifest| manifest.skill(name)?.path.as_deref()) {
+            _ if !brief_syntax::is_name(name) => "name the skill with letters, digits, `_` and `-`".into(),
+            Some(folder) => format!("`brief.toml` puts it in `{}`; write `{name}.briefskill` there", clip(folder)),
+            None => format!("write `.claude/skills/{name}/{name}.briefskill`, or set `[skills.{name}] path` in `brief.toml`"),
+        };
+        let message = format!("no interface was found for `{}`", clip(name));
+        diagnostics.push(Diagnostic::new(&MISSING_INTERFACE, *range, message).fix(fix));
+    }
+    let Some((_, module)) = skill.interface.as_ref().filter(|(_, module)| module.is_strict && !module.is_broken) else { return };
+    for (ty, function) in &module.undefined_types {
+        if !function.is_empty() && !scope.module.types.contains_key(ty) && !PREDECLARED_TYPES.contains(&ty.as_str()) {
+            let message = format!("`{name}.{function}` names the type `{ty}`, which is not declared");
+            let fix = format!("add `opaque type {ty}`, or a `struct`, to `{name}.briefskill`");
+            diagnostics.push(Diagnostic::new(&UNKNOWN_STRICT_TYPE, *range, message).fix(fix));
+        }
+    }
+}
+
+pub(super) fn add_import(diagnostic: Diagnostic, declarations: &Declarations, skill: &str) -> Diagnostic {
+    match declarations.imports_end {
+        Some(end) => diagnostic.insert(end, format!("\nimport skill \"{skill}\"")),
+        None => diagnostic.insert(0.into(), format!("import skill \"{skill}\"\n\n")),
+    }
+}
