@@ -1,0 +1,106 @@
+//! The spec's headings, and how far each section runs.
+
+use std::ops::Range;
+
+use text_size::TextRange;
+
+use crate::keyword::{is_one_of, keywords};
+use crate::outline::{Line, Role};
+use crate::{Keyword, Outline, Slice};
+
+keywords! {
+    /// In their customary order.
+    pub enum SectionName {
+        Snapshot = "Active Mission Snapshot" | "当前任务快照" | "任务快照" | "当前使命快照",
+        Mode = "Project Mode" | "项目模式",
+        Goal = "Project Goal" | "Project Goals" | "项目目标",
+        Background = "Background" | "背景" | "项目背景",
+        Requirements = "User Requirements" | "用户需求" | "用户要求",
+        NonGoals = "Non-Goals" | "非目标" | "不做的事" | "不做事项",
+        AllowedScope = "Allowed Scope" | "允许范围" | "允许修改范围" | "允许的范围" | "可修改范围",
+        ProtectedScope = "Protected Scope" | "保护范围" | "受保护范围" | "禁止修改范围",
+        Plan = "Development Plan" | "开发计划",
+        Validation = "Validation" | "验证" | "验证方式" | "验证命令",
+        Acceptance = "Acceptance Criteria" | "验收标准" | "验收条件",
+        StopConditions = "Stop Conditions" | "停止条件",
+        GitHubPolicy = "GitHub Sync Policy" | "GitHub 同步策略" | "GitHub 同步政策",
+        Submission = "Submission Requirements" | "提交要求" | "交付要求",
+    }
+}
+
+#[derive(Debug)]
+pub struct Section<'t> {
+    pub name: SectionName,
+    /// Without its number.
+    pub title: Slice<'t>,
+    pub level: u8,
+    /// From the heading to the next one that is not below it.
+    pub range: TextRange,
+    /// Whether it holds nothing but subheadings, comments and words such as "TBD".
+    pub is_empty: bool,
+    /// Whether all that it says is "none".
+    pub says_none: bool,
+    pub(super) lines: Range<usize>,
+}
+
+/// The sections, and the titles of the headings that start none.
+pub(super) fn read<'t>(
+    outline: &Outline<'t>,
+    lines: &[Line<'t>],
+) -> (Vec<Section<'t>>, Vec<Slice<'t>>) {
+    let (mut sections, mut others) = (Vec::<Section<'t>>::new(), Vec::new());
+    let mut is_open = false;
+    for (index, line) in lines.iter().enumerate() {
+        let open = sections.last_mut().filter(|_| is_open);
+        let Role::Heading(level) = line.role else {
+            if let Some(section) = open {
+                section.lines.end = index + 1;
+                section.is_empty &=
+                    is_one_of(line.content.text, &["", "TBD", "TODO", "待定", "待补充"]);
+                section.says_none &= crate::means_nothing(line.content.text);
+            }
+            continue;
+        };
+        let title = without_number(line.content);
+        let name = name_of(title.text);
+        let start = line.whole.range().start();
+        match open {
+            // A first-level heading may be the title of the whole spec, so it holds no section.
+            Some(section) if level > section.level && (section.level > 1 || name.is_none()) => {
+                section.lines.end = index + 1;
+                continue;
+            }
+            Some(section) => section.range = TextRange::new(section.range.start(), start),
+            None => {}
+        }
+        is_open = name.is_some();
+        match name {
+            Some(name) => sections.push(Section {
+                name,
+                title,
+                level,
+                range: TextRange::new(start, outline.source.range().end()),
+                is_empty: true,
+                says_none: true,
+                lines: index + 1..index + 1,
+            }),
+            None => others.push(title),
+        }
+    }
+    (sections, others)
+}
+
+fn without_number(title: Slice<'_>) -> Slice<'_> {
+    let is_numbering = |char: char| !char.is_alphabetic() || "一二三四五六七八九十".contains(char);
+    title.skip_while(is_numbering).trim_also(&['*', '_', ':', '：'])
+}
+
+/// A title may give the name in both languages, or add a remark in brackets.
+fn name_of(title: &str) -> Option<SectionName> {
+    let mut parts = title.split(['(', '（', '/', '|']).take(2);
+    parts.find_map(|part| {
+        let english = part.trim_matches(|char: char| !char.is_ascii());
+        SectionName::parse(part)
+            .or_else(|| (english != part).then(|| SectionName::parse(english))?)
+    })
+}
