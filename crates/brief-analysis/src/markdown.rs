@@ -1,14 +1,60 @@
 //! Rules for the project spec and for contract blocks.
 
-use brief_db::{Db, File};
+mod block;
+mod root;
+mod spec;
+mod validate;
+
+use brief_db::{Db, File, FileKind};
+use brief_markdown::block::Blocks;
+pub use brief_markdown::block::Mode;
+use brief_markdown::spec::Spec;
+use brief_markdown::{Document, Keyword, MAX_NESTING, Outline};
+pub use validate::{FieldValue, Validation, Wanted, validate};
 
 use crate::Diagnostic;
+use crate::registry::files::SYNTAX;
+use crate::wording::list;
 
-pub(crate) fn check(_db: &dyn Db, _file: File) -> Vec<Diagnostic> {
-    Vec::new()
+// Comparing two trees would cost as much as checking the new one.
+#[salsa::tracked(no_eq)]
+fn parse_markdown(db: &dyn Db, file: File) -> Document {
+    Document::parse(file.text(db))
+}
+
+fn outline(db: &dyn Db, file: File) -> Result<Outline<'_>, Box<Diagnostic>> {
+    let document = parse_markdown(db, file);
+    let Some(range) = document.too_deep() else { return Ok(Outline::new(document, file.text(db))) };
+    let message = format!("this Markdown nests more than {MAX_NESTING} deep");
+    Err(Diagnostic::new(&SYNTAX, range, message).fix("flatten it").into())
+}
+
+pub(crate) fn check(db: &dyn Db, file: File) -> Vec<Diagnostic> {
+    let outline = match outline(db, file) {
+        Ok(outline) => outline,
+        Err(refusal) => return vec![*refusal],
+    };
+    let blocks = Blocks::read(&outline);
+    let mut out = Vec::new();
+    block::check_form(&blocks, file.text(db), &mut out);
+    block::check_cited_paths(db, file, &blocks, &mut out);
+    if file.kind(db) == Some(FileKind::Spec) {
+        spec::check(db, file, &Spec::read(&outline), &mut out);
+    }
+    out
 }
 
 /// Whether a Markdown file is any of this tool's business.
 pub(crate) fn may_hold_block(text: &str) -> bool {
-    text.contains("briefspec")
+    text.contains("briefspec:")
+}
+
+/// "`a`, `b` and `c`".
+fn list_names<K: Keyword>(keywords: &[K], last_word: &str) -> String {
+    list(keywords.iter().map(|keyword| keyword.name()), last_word)
+}
+
+/// The line end that an edit to `text` should use. Only the first line is looked at.
+fn line_end(text: &str) -> &'static str {
+    if text.split('\n').next().is_some_and(|line| line.ends_with('\r')) { "\r\n" } else { "\n" }
 }

@@ -1,0 +1,58 @@
+//! Tasks that are repeated or malformed, and checks that cannot be run.
+
+use brief_markdown::spec::{Flaw, NearMiss, Spec};
+use rustc_hash::FxHashMap;
+
+use crate::Diagnostic;
+use crate::registry::spec::{CHECK_WITHOUT_COMMAND, DUPLICATE_TASK, MALFORMED_TASK};
+use crate::wording::clip;
+
+pub(super) fn check(spec: &Spec<'_>, out: &mut Vec<Diagnostic>) {
+    let mut unused = spec.tasks.iter().map(|task| task.id.number).max().unwrap_or_default();
+    let mut firsts = FxHashMap::default();
+    for task in &spec.tasks {
+        let (id, range) = (clip(task.id.source.text), task.id.source.range());
+        let first = *firsts.entry(task.id.number).or_insert(range);
+        if first != range {
+            unused = unused.saturating_add(1);
+            let problem =
+                Diagnostic::new(&DUPLICATE_TASK, range, format!("the plan already has `{id}`"));
+            out.push(problem.label(first, "the first one").respell(Some(&id_of(unused))));
+        } else if task.title.text.is_empty() {
+            let problem = Diagnostic::new(&MALFORMED_TASK, range, format!("`{id}` has no title"));
+            out.push(problem.fix("say what the task is, after its id"));
+        }
+    }
+    out.extend(spec.near_misses.iter().map(near_miss));
+    let checks = spec.tasks.iter().flat_map(|task| &task.checks).chain(&spec.validation);
+    for check in checks.filter(|check| check.command.is_none()) {
+        let message = "this check has no command to run";
+        out.push(Diagnostic::new(&CHECK_WITHOUT_COMMAND, check.source.range(), message));
+    }
+}
+
+fn id_of(number: u64) -> String {
+    format!("TASK-{number:03}")
+}
+
+fn near_miss(miss: &NearMiss<'_>) -> Diagnostic {
+    let (text, range) = (clip(miss.source.text), miss.source.range());
+    let problem = |reason: &str| {
+        Diagnostic::new(&MALFORMED_TASK, range, format!("this is not read as a task: {reason}"))
+    };
+    match miss.flaw {
+        Flaw::NotInList => problem("it is not a list item"),
+        Flaw::NoId => problem("it has no id"),
+        Flaw::NoCheckbox(at) => problem("it has no checkbox").fix("add `[ ]`").insert(at, "[ ] "),
+        Flaw::BadCheckbox => {
+            let is_ticked = text.contains(['x', 'X', '✓', '✔', '✅', '√']);
+            problem(&format!("`{text}` is no checkbox")).respell(Some(if is_ticked {
+                "[x]"
+            } else {
+                "[ ]"
+            }))
+        }
+        Flaw::BadId(number) => problem(&format!("`{text}` is not `TASK-` and digits"))
+            .respell(number.map(id_of).as_deref()),
+    }
+}
