@@ -31,7 +31,10 @@ pub fn check_files<'db>(db: &'db Database, files: &[File]) -> Vec<Checked<'db>> 
             all.extend(dependencies);
             diagnostics.into()
         });
-        checked.push(Checked { file, diagnostics: diagnostics.unwrap_or_else(|failure| vec![*failure].into()) });
+        checked.push(Checked {
+            file,
+            diagnostics: diagnostics.unwrap_or_else(|failure| vec![*failure].into()),
+        });
     }
     checked
 }
@@ -40,7 +43,8 @@ pub fn check_files<'db>(db: &'db Database, files: &[File]) -> Vec<Checked<'db>> 
 /// on a cold database; after an edit there is too little left to share.
 pub fn load_in_parallel(db: &Database, paths: &[&std::path::Path]) -> Vec<File> {
     use brief_db::Db;
-    let is_large = |db: &Database, file: File| is_contract(db, file) && file.text(db).len() > LARGE_FILE_BYTES;
+    let is_large =
+        |db: &Database, file: File| is_contract(db, file) && file.text(db).len() > LARGE_FILE_BYTES;
     // A failure is met again, and reported, by `check_files`.
     let load = |db: &Database, index: usize| {
         let file = db.file(paths[index]);
@@ -59,7 +63,8 @@ pub fn load_in_parallel(db: &Database, paths: &[&std::path::Path]) -> Vec<File> 
 }
 
 pub fn is_contract(db: &Database, file: File) -> bool {
-    matches!(file.kind(db), Some(FileKind::Contract) | None) && matches!(file.content(db), brief_db::Content::Text(_))
+    matches!(file.kind(db), Some(FileKind::Contract) | None)
+        && matches!(file.content(db), brief_db::Content::Text(_))
 }
 
 fn dependencies(db: &Database, file: File) -> Vec<File> {
@@ -72,11 +77,18 @@ fn dependencies(db: &Database, file: File) -> Vec<File> {
 /// Turns a panic into a diagnostic. Salsa's cancellation goes on to whoever can retry.
 fn contain_panic<T>(work: impl FnOnce() -> T) -> Result<T, Box<Diagnostic>> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
-        if matches!(panic.downcast_ref(), Some(salsa::Cancelled::PendingWrite | salsa::Cancelled::Local)) {
+        if matches!(
+            panic.downcast_ref(),
+            Some(salsa::Cancelled::PendingWrite | salsa::Cancelled::Local)
+        ) {
             resume_unwind(panic);
         }
-        let reason = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        let message = format!("the checker failed on this file: {}", reason.unwrap_or("no reason was given"));
+        let reason = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied());
+        let message =
+            format!("the checker failed on this file: {}", reason.unwrap_or("no reason was given"));
         Box::new(Diagnostic::new(&CHECKER_FAILED, TextRange::default(), message))
     })
 }
@@ -90,7 +102,8 @@ mod tests {
         let failure = contain_panic(|| panic!("out of {}", "cheese")).unwrap_err();
         assert_eq!((failure.rule.code, failure.is_error()), ("E009", true));
         assert!(failure.message.ends_with("out of cheese"));
-        let cancel = || contain_panic(|| resume_unwind(Box::new(salsa::Cancelled::PendingWrite))).is_ok();
+        let cancel =
+            || contain_panic(|| resume_unwind(Box::new(salsa::Cancelled::PendingWrite))).is_ok();
         assert!(salsa::Cancelled::catch(cancel).is_err());
     }
 }

@@ -10,18 +10,13 @@ use crate::{Diagnostic, language, markdown};
 /// In the order of the text. A file of no known kind is read as a contract.
 #[salsa::tracked(returns(deref), no_eq)]
 pub fn check_file(db: &dyn Db, file: File) -> Vec<Diagnostic> {
-    let kind = file.kind(db);
-    let content = file.content(db);
-    if let (Some(FileKind::Markdown), Content::Text(text) | Content::Garbled(text)) =
-        (kind, content)
-        && !markdown::may_hold_block(text)
-    {
+    if is_plain_markdown(db, file) {
         return Vec::new();
     }
-    if let Some(problem) = unreadable(content) {
+    if let Some(problem) = unreadable(file.content(db)) {
         return vec![problem];
     }
-    let mut diagnostics = match kind {
+    let mut diagnostics = match file.kind(db) {
         Some(FileKind::Spec | FileKind::Markdown) => markdown::check(db, file),
         Some(FileKind::Manifest) => check_manifest(db, file),
         Some(FileKind::Interface) => language::check_interface(db, file),
@@ -29,6 +24,13 @@ pub fn check_file(db: &dyn Db, file: File) -> Vec<Diagnostic> {
     };
     diagnostics.sort_by_key(|diagnostic| diagnostic.range.start());
     diagnostics
+}
+
+/// Whether the file is Markdown with no sign of a contract, and so none of this tool's business.
+pub fn is_plain_markdown(db: &dyn Db, file: File) -> bool {
+    file.kind(db) == Some(FileKind::Markdown)
+        && matches!(file.content(db), Content::Text(_) | Content::Garbled(_))
+        && !markdown::may_hold_block(file.text(db))
 }
 
 /// Why there is no text to check, if there is none.

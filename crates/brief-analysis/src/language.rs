@@ -55,5 +55,6 @@ impl<'a> Seen<'a> {
 }
 
 fn duplicate(what: &str, name: &str, range: TextRange, first: TextRange) -> Diagnostic {
-    Diagnostic::new(&DUPLICATE, range, format!("there is already {what} `{name}`")).label(first, "the first is here")
+    Diagnostic::new(&DUPLICATE, range, format!("there is already {what} `{name}`"))
+        .label(first, "the first is here")
 }

@@ -12,7 +12,7 @@ pub mod registry;
 mod wording;
 
 pub use batch::{Checked, check_files, is_contract, load_in_parallel};
-pub use check::check_file;
+pub use check::{check_file, is_plain_markdown};
 pub use diagnostic::{Diagnostic, Edit, Label};
 pub use language::{Task, tasks_of};
 pub use parallel::STACK_BYTES;

@@ -44,7 +44,6 @@ pub(crate) fn check(db: &dyn Db, file: File) -> Vec<Diagnostic> {
     out
 }
 
-/// Whether a Markdown file is any of this tool's business.
 pub(crate) fn may_hold_block(text: &str) -> bool {
     text.contains("briefspec:")
 }

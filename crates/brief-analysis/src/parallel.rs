@@ -9,7 +9,11 @@ pub const STACK_BYTES: usize = 32 << 20;
 
 /// Calls `work` with each index below `count`. A panic, or salsa's cancellation, is passed on.
 pub(crate) fn for_each_index(db: &Database, count: usize, work: impl Fn(&Database, usize) + Sync) {
-    let threads = if count > 1 { std::thread::available_parallelism().map_or(1, usize::from).min(count) } else { 1 };
+    let threads = if count > 1 {
+        std::thread::available_parallelism().map_or(1, usize::from).min(count)
+    } else {
+        1
+    };
     let batch = (count / (threads * 16)).max(1);
     let next = AtomicUsize::new(0);
     let drain = |db: &Database| {
@@ -25,7 +29,10 @@ pub(crate) fn for_each_index(db: &Database, count: usize, work: impl Fn(&Databas
         // If no thread can be had, this one does all the work.
         let spawn = |_| {
             let (db, drain) = (db.clone(), &drain);
-            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || drain(&db)).ok()
+            std::thread::Builder::new()
+                .stack_size(STACK_BYTES)
+                .spawn_scoped(scope, move || drain(&db))
+                .ok()
         };
         let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
         drain(db);

@@ -158,8 +158,8 @@ fn suites_give_the_diagnostics_they_show() {
 #[test]
 fn every_rule_has_a_case() {
     let cases: Vec<Case> = suites().iter().flat_map(|(_, suite)| parse(suite)).collect();
-    // These two need a real disk and a real panic, and have tests of their own.
-    let mut shown = BTreeSet::from(["E002", "E009"]);
+    // These need a real disk or a real panic, and have tests of their own.
+    let mut shown = BTreeSet::from(["E002", "E006", "E009"]);
     shown.extend(cases.iter().flat_map(Case::codes));
     let missing: Vec<&str> =
         registry::all().map(|rule| rule.code).filter(|code| !shown.contains(code)).collect();

@@ -28,7 +28,7 @@ fn every_reply_gets_its_verdict() {
     assert!(rows.len() > 50);
     for row in &rows[1..] {
         let columns: Vec<&str> = row.split('\t').collect();
-        let validation = validate_file(columns[0], Wanted::Auto);
+        let validation = validate_file(columns[0], Wanted::Auto(None));
         let is_valid = !validation.diagnostics.iter().any(|diagnostic| diagnostic.is_error());
         assert!(!codes(&validation).contains(&"E002"), "{row}");
         assert_eq!(is_valid, columns[1] == "valid", "{row}: {:#?}", validation.diagnostics);
@@ -37,10 +37,10 @@ fn every_reply_gets_its_verdict() {
 
 #[test]
 fn only_what_deserves_a_warning_gets_one() {
-    assert_eq!(codes(&validate_file("warnings-only.md", Wanted::Auto)), ["W722", "W731"]);
-    assert_eq!(codes(&validate_file("spoken-79-words.md", Wanted::Auto)), ["W724"]);
+    assert_eq!(codes(&validate_file("warnings-only.md", Wanted::Auto(None))), ["W722", "W731"]);
+    assert_eq!(codes(&validate_file("spoken-79-words.md", Wanted::Auto(None))), ["W724"]);
     for name in ["spoken-cjk.md", "later-typed-wrapper-kind-tag.md", "review-at-limits.md"] {
-        assert_eq!(validate_file(name, Wanted::Auto).diagnostics, [], "{name}");
+        assert_eq!(validate_file(name, Wanted::Auto(None)).diagnostics, [], "{name}");
     }
 }
 
@@ -49,8 +49,8 @@ fn the_wanted_kind_and_mode_must_be_there() {
     let teach = Wanted::Checkpoint(Some(Mode::Teach));
     assert_eq!(codes(&validate_file("orient.md", teach)), ["E702"]);
     assert_eq!(codes(&validate_file("orient.md", Wanted::Outcome)), ["E701"]);
-    assert_eq!(codes(&validate_file("absent.md", Wanted::Auto)), ["E002"]);
-    assert_eq!(validate_file("no-marker.md", Wanted::Auto).kind, None);
+    assert_eq!(codes(&validate_file("absent.md", Wanted::Auto(None))), ["E002"]);
+    assert_eq!(validate_file("no-marker.md", Wanted::Auto(None)).kind, None);
     let lesson = validate_file("teach.md", teach);
     assert_eq!((lesson.kind, codes(&lesson)), (Some("session-checkpoint"), vec![]));
     assert_eq!(lesson.data.last(), Some(&("Mode", text("teach"))));
@@ -64,7 +64,7 @@ fn data_is_that_of_the_last_block() {
     let file = db.set_buffer(Path::new("reply.txt"), block("Status: FAILED") + &block(last));
     let none = || FieldValue::List(Vec::new());
     assert_eq!(
-        validate(&db, file, Wanted::Auto).data,
+        validate(&db, file, Wanted::Auto(None)).data,
         [
             ("Status", text("DONE")),
             ("Outcome", text("One\nand two.")),

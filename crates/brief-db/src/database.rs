@@ -123,6 +123,10 @@ impl Database {
         path
     }
 
+    pub fn real_folder(&self, folder: &Path) -> PathBuf {
+        disk::real_folder(&self.working_folder.join(folder))
+    }
+
     fn set_content(&mut self, file: File, content: Content) -> bool {
         if *file.content(self) == content {
             return false;

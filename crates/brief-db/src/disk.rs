@@ -48,10 +48,7 @@ fn decode(bytes: &[u8]) -> Content {
 }
 
 impl From<String> for Content {
-    fn from(mut text: String) -> Content {
-        if text.starts_with('\u{feff}') {
-            text.remove(0);
-        }
+    fn from(text: String) -> Content {
         if text.len() > MAX_FILE_BYTES {
             Content::TooLarge
         } else if memchr::memchr(0, text.as_bytes()).is_some() {

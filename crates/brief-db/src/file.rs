@@ -39,7 +39,7 @@ impl File {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Content {
-    /// Without a byte-order mark.
+    /// A byte-order mark is dropped when a file is read from disk.
     Text(Arc<String>),
     /// Bytes that are not text, each bad sequence replaced by U+FFFD.
     Garbled(Arc<String>),

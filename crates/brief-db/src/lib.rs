@@ -4,13 +4,16 @@
 //! language's rules.
 
 mod database;
+mod discovery;
 mod disk;
 mod file;
 mod lines;
 mod manifest;
 mod project;
+mod watch;
 
 pub use database::{Database, Db};
+pub use discovery::Discovery;
 pub use disk::{MAX_FILE_BYTES, read_stream};
 pub use file::{Content, File, FileKind};
 pub use lines::{ColumnUnit, Lines, Position, lines_of};
@@ -18,3 +21,4 @@ pub use manifest::{
     BUILTIN_VERIFIERS, Manifest, ManifestProblem, ParsedManifest, Skill, parse_manifest,
 };
 pub use project::{MANIFEST_NAME, Project, project_of};
+pub use watch::{DiskChange, Watcher};

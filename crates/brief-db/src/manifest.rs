@@ -77,7 +77,7 @@ impl TryFrom<Vec<String>> for Command {
 
 #[derive(Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
-struct BuiltinVerifier( String);
+struct BuiltinVerifier(String);
 
 impl TryFrom<String> for BuiltinVerifier {
     type Error = String;

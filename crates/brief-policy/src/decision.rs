@@ -71,8 +71,12 @@ impl Policy {
             return Err(Refusal::Denied(pattern));
         }
         match (&self.allow, &self.performed) {
-            (Some(allow), _) if !allow.iter().any(|pattern| names(&pattern)) => Err(Refusal::NotListed),
-            (None, Some(calls)) if !calls.iter().any(|call| call.1 == function && call.0 == skill) => {
+            (Some(allow), _) if !allow.iter().any(|pattern| names(&pattern)) => {
+                Err(Refusal::NotListed)
+            }
+            (None, Some(calls))
+                if !calls.iter().any(|call| call.1 == function && call.0 == skill) =>
+            {
                 Err(Refusal::NotPerformed)
             }
             _ => Ok(()),

@@ -22,11 +22,27 @@ const fn action(verbs: &'static str, hints: &'static str, needs_tool: bool) -> A
 }
 
 pub(super) const ACTIONS: [Action; 16] = [
-    action("send email notify post publish reply tweet", "sent deliver message mail alert announce comment respond share submit write create dispatch forward push broadcast", true),
-    action("delete remove erase purge destroy wipe", "drop clear discard trash rm del unlink prune clean revoke forget expire invalidate", true),
+    action(
+        "send email notify post publish reply tweet",
+        "sent deliver message mail alert announce comment respond share submit write create dispatch forward push broadcast",
+        true,
+    ),
+    action(
+        "delete remove erase purge destroy wipe",
+        "drop clear discard trash rm del unlink prune clean revoke forget expire invalidate",
+        true,
+    ),
     action("merge", "combine join squash rebase integrate accept land", true),
-    action("close", "resolve finish complete update edit modify set change transition archive end", true),
-    action("charge pay bill", "paid payment debit capture authorize checkout invoice purchase buy transfer collect", true),
+    action(
+        "close",
+        "resolve finish complete update edit modify set change transition archive end",
+        true,
+    ),
+    action(
+        "charge pay bill",
+        "paid payment debit capture authorize checkout invoice purchase buy transfer collect",
+        true,
+    ),
     action("refund reimburse", "repay reverse credit void", true),
     action("deploy", "release ship publish rollout promote upload push install apply", true),
     action("launch execute", "run start invoke trigger spawn fire call begin open", true),
@@ -34,10 +50,26 @@ pub(super) const ACTIONS: [Action; 16] = [
     action("download", "get fetch read retrieve pull load export copy", true),
     action("cancel", "abort stop void revoke terminate delete update close", true),
     action("restart reboot", "start reset reload stop", true),
-    action("create add insert", "new make open write put post store save register submit append upsert set generate file send update attach place book issue build", false),
-    action("update edit modify rename", "change set patch write put upsert replace save move apply store add", false),
-    action("save store", "write put create persist set insert upload add record cache update append", false),
-    action("read fetch list search find get retrieve", "query load look lookup show view download return describe check scan browse open inspect count", false),
+    action(
+        "create add insert",
+        "new make open write put post store save register submit append upsert set generate file send update attach place book issue build",
+        false,
+    ),
+    action(
+        "update edit modify rename",
+        "change set patch write put upsert replace save move apply store add",
+        false,
+    ),
+    action(
+        "save store",
+        "write put create persist set insert upload add record cache update append",
+        false,
+    ),
+    action(
+        "read fetch list search find get retrieve",
+        "query load look lookup show view download return describe check scan browse open inspect count",
+        false,
+    ),
 ];
 
 /// A function that runs commands or makes raw requests can do anything.
@@ -89,8 +121,13 @@ pub(super) fn stems(text: &str) -> Vec<String> {
         spaced.push(char);
         previous = char;
     }
-    let words: Vec<&str> = spaced.split(|char: char| !char.is_alphabetic()).filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> =
+        spaced.split(|char: char| !char.is_alphabetic()).filter(|word| !word.is_empty()).collect();
     // A pull request is no raw request.
-    let is_noun = |index: usize| words[index].to_lowercase().starts_with("request") && index > 0 && matches!(words[index - 1].to_lowercase().as_str(), "pull" | "merge");
+    let is_noun = |index: usize| {
+        words[index].to_lowercase().starts_with("request")
+            && index > 0
+            && matches!(words[index - 1].to_lowercase().as_str(), "pull" | "merge")
+    };
     (0..words.len()).filter(|&index| !is_noun(index)).map(|index| stem(words[index])).collect()
 }

@@ -12,7 +12,18 @@ use crate::registry::types::MALFORMED_ANNOTATION;
 use crate::wording::closest;
 
 /// The annotations that mean something on a type.
-pub(super) const ON_TYPES: [&str; 10] = ["nonEmpty", "range", "enum", "matches", "once", "affine", "url", "local-path", "github-repo", "shell-command"];
+pub(super) const ON_TYPES: [&str; 10] = [
+    "nonEmpty",
+    "range",
+    "enum",
+    "matches",
+    "once",
+    "affine",
+    "url",
+    "local-path",
+    "github-repo",
+    "shell-command",
+];
 
 pub(super) enum Meaning {
     Constraint(Constraint),

@@ -71,7 +71,11 @@ impl Known<'_> {
 }
 
 impl<'a, 'r> Checker<'a, 'r> {
-    pub(super) fn new(scope: &'a Scope, task: Option<(&'r Members<'a>, &'r Policy)>, report: &'r mut Report) -> Self {
+    pub(super) fn new(
+        scope: &'a Scope,
+        task: Option<(&'r Members<'a>, &'r Policy)>,
+        report: &'r mut Report,
+    ) -> Self {
         Checker {
             scope,
             task,
@@ -92,7 +96,9 @@ impl<'a, 'r> Checker<'a, 'r> {
         self.bind_inputs(members);
         let retried: rustc_hash::FxHashMap<&str, TextRange> = (members.combinators.iter())
             .filter_map(|combinator| match combinator {
-                Member::Retry(retry) if retry.count()? > 0 => Some((retry.name()?.text(), retry.range())),
+                Member::Retry(retry) if retry.count()? > 0 => {
+                    Some((retry.name()?.text(), retry.range()))
+                }
                 _ => None,
             })
             .collect();
@@ -118,7 +124,12 @@ impl<'a, 'r> Checker<'a, 'r> {
         }
         for (name, ty) in self.fields(members.extras) {
             let slot = ty.linearity().map(|_| self.bindings.new_slot(name.range()));
-            self.bindings.bind(name.text(), name.range(), Known { slot, ..Known::of(ty) }, Duty::default());
+            self.bindings.bind(
+                name.text(),
+                name.range(),
+                Known { slot, ..Known::of(ty) },
+                Duty::default(),
+            );
         }
     }
 
@@ -126,8 +137,16 @@ impl<'a, 'r> Checker<'a, 'r> {
         for (name, ty) in self.fields(members.provides) {
             let Some((bound_at, known)) = self.bindings.read(name.text()) else { continue };
             if !self.scope.fits(&known.ty, &ty) {
-                let message = format!("`{}` is `{}`, but the task provides it as `{ty}`", name.text(), known.ty);
-                self.push(Diagnostic::new(&TYPE_MISMATCH, bound_at, message).label(name.range(), "declared here").fix("make the two agree"));
+                let message = format!(
+                    "`{}` is `{}`, but the task provides it as `{ty}`",
+                    name.text(),
+                    known.ty
+                );
+                self.push(
+                    Diagnostic::new(&TYPE_MISMATCH, bound_at, message)
+                        .label(name.range(), "declared here")
+                        .fix("make the two agree"),
+                );
             }
         }
     }
@@ -137,14 +156,21 @@ impl<'a, 'r> Checker<'a, 'r> {
         let (mut fields, mut seen) = (Vec::new(), super::Seen::default());
         for field in block.into_iter().flat_map(Node::all::<ast::Field<'a>>) {
             let ty = self.lower(&UNKNOWN_INPUT_TYPE, |lowering| lowering.type_of(*field));
-            if let Some(name) = field.name().filter(|&name| seen.insert(name, "a field", &mut self.report.diagnostics)) {
+            if let Some(name) = field
+                .name()
+                .filter(|&name| seen.insert(name, "a field", &mut self.report.diagnostics))
+            {
                 fields.push((name, ty));
             }
         }
         fields
     }
 
-    fn lower(&mut self, unknown: &'static Rule, lower: impl FnOnce(&mut Lowering<'a>) -> Type) -> Type {
+    fn lower(
+        &mut self,
+        unknown: &'static Rule,
+        lower: impl FnOnce(&mut Lowering<'a>) -> Type,
+    ) -> Type {
         let mut lowering = Lowering::new(self.scope.file, Cow::Borrowed(&self.scope.module.types));
         let ty = lower(&mut lowering);
         self.report.diagnostics.append(&mut lowering.diagnostics);
@@ -207,8 +233,10 @@ impl<'a, 'r> Checker<'a, 'r> {
         let mut duty = Duty::default();
         if let Some((call, is_tried)) = call {
             let declared = known.slot.and_then(|slot| self.bindings.declared_linearity(slot));
-            duty.must_consume = declared == Some(Linearity::Once) && marked != Some(Linearity::Affine);
-            duty.should_use = declared.or(marked) != Some(Linearity::Affine) && marked != Some(Linearity::Affine);
+            duty.must_consume =
+                declared == Some(Linearity::Once) && marked != Some(Linearity::Affine);
+            duty.should_use =
+                declared.or(marked) != Some(Linearity::Affine) && marked != Some(Linearity::Affine);
             if !is_tried && self.is_result(&known.ty) {
                 duty.unhandled = Some(call);
             }
@@ -223,7 +251,11 @@ impl<'a, 'r> Checker<'a, 'r> {
             _ => {
                 self.report.diagnostics.extend(duty.unhandled.map(unhandled_result));
                 if duty.must_consume && name.is_none() {
-                    let diagnostic = Diagnostic::new(&UNUSED_RESULT, expr.range(), "this `@once` result is dropped");
+                    let diagnostic = Diagnostic::new(
+                        &UNUSED_RESULT,
+                        expr.range(),
+                        "this `@once` result is dropped",
+                    );
                     self.push(diagnostic.insert(expr.range().start(), "let _ = "));
                 }
             }

@@ -26,13 +26,15 @@ pub(super) type Reports<'a> = [(TextSize, &'a Report)];
 pub(crate) fn check_contract(db: &dyn Db, file: File) -> Vec<Diagnostic> {
     let pieces = pieces_of(db, file);
     let declarations = declarations_of(db, file);
-    let reports: Vec<(TextSize, &Report)> = pieces.iter().map(|&Placed { offset, piece }| (offset, check_piece(db, piece))).collect();
+    let reports: Vec<(TextSize, &Report)> =
+        pieces.iter().map(|&Placed { offset, piece }| (offset, check_piece(db, piece))).collect();
     let mut diagnostics = Vec::new();
     for &(offset, report) in &reports {
         let first = diagnostics.len();
         diagnostics.extend(report.diagnostics.iter().map(|diagnostic| diagnostic.shifted(offset)));
         for (index, skill) in &report.wanted_imports {
-            diagnostics[first + index] = add_import(diagnostics[first + index].clone(), declarations, skill);
+            diagnostics[first + index] =
+                add_import(diagnostics[first + index].clone(), declarations, skill);
         }
     }
     if declarations.module.is_broken {
@@ -40,12 +42,16 @@ pub(crate) fn check_contract(db: &dyn Db, file: File) -> Vec<Diagnostic> {
     }
     if !declarations.has_items && diagnostics.is_empty() {
         let fix = "start with `task Name : TaskBrief { goal = \"…\" }`";
-        diagnostics.push(Diagnostic::new(&EMPTY_FILE, TextRange::default(), "this contract has no task").fix(fix));
+        diagnostics.push(
+            Diagnostic::new(&EMPTY_FILE, TextRange::default(), "this contract has no task")
+                .fix(fix),
+        );
     }
     check_declarations(db, file, &mut diagnostics);
     if has_descriptions(db, scope_of(db, file)) {
         for &Placed { offset, piece } in pieces {
-            diagnostics.extend(check_goals(db, piece).iter().map(|diagnostic| diagnostic.shifted(offset)));
+            diagnostics
+                .extend(check_goals(db, piece).iter().map(|diagnostic| diagnostic.shifted(offset)));
         }
     }
     check_verifiers(db, file, &reports, &mut diagnostics);
@@ -84,12 +90,16 @@ pub fn tasks_of(db: &dyn Db, file: File) -> impl Iterator<Item = &Task> {
 /// The names of a contract's tasks; `None` while a syntax error may hide one.
 #[salsa::tracked(returns(clone))]
 pub(crate) fn task_names(db: &dyn Db, file: File) -> Option<Vec<SmolStr>> {
-    let is_whole = pieces_of(db, file).iter().all(|&Placed { piece, .. }| !check_piece(db, piece).is_broken);
+    let is_whole =
+        pieces_of(db, file).iter().all(|&Placed { piece, .. }| !check_piece(db, piece).is_broken);
     is_whole.then(|| tasks_of(db, file).map(|task| task.name.clone()).collect())
 }
 
 /// Also reports tasks and tests that repeat a name.
-fn index_tasks<'a>(reports: &Reports<'a>, diagnostics: &mut Vec<Diagnostic>) -> FxHashMap<&'a str, (TextRange, &'a Task)> {
+fn index_tasks<'a>(
+    reports: &Reports<'a>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> FxHashMap<&'a str, (TextRange, &'a Task)> {
     let mut tasks = FxHashMap::with_capacity_and_hasher(reports.len(), rustc_hash::FxBuildHasher);
     let mut titles = FxHashMap::default();
     for &(offset, report) in reports {
@@ -103,21 +113,40 @@ fn index_tasks<'a>(reports: &Reports<'a>, diagnostics: &mut Vec<Diagnostic>) -> 
         for title in &report.test_titles {
             let range = title.range + offset;
             if let Some(other) = titles.insert(&title.name, range) {
-                let diagnostic = Diagnostic::new(&REDUNDANT, range, format!("another test is called `{}`", clip(&title.name)));
-                diagnostics.push(diagnostic.label(other, "the other is here").fix("give each test its own title"));
+                let diagnostic = Diagnostic::new(
+                    &REDUNDANT,
+                    range,
+                    format!("another test is called `{}`", clip(&title.name)),
+                );
+                diagnostics.push(
+                    diagnostic
+                        .label(other, "the other is here")
+                        .fix("give each test its own title"),
+                );
             }
         }
     }
     tasks
 }
 
-fn check_runs(reports: &Reports<'_>, tasks: &FxHashMap<&str, (TextRange, &Task)>, diagnostics: &mut Vec<Diagnostic>) {
+fn check_runs(
+    reports: &Reports<'_>,
+    tasks: &FxHashMap<&str, (TextRange, &Task)>,
+    diagnostics: &mut Vec<Diagnostic>,
+) {
     for &(offset, report) in reports {
         for (task, step) in &report.runs {
             let (missing, message, meant) = match (tasks.get(task.name.as_str()), step) {
                 (None, _) => {
-                    let names = reports.iter().flat_map(|(_, report)| &report.tasks).map(|task| task.name.as_str());
-                    (task, format!("this file has no task `{}`", task.name), closest(&task.name, names))
+                    let names = reports
+                        .iter()
+                        .flat_map(|(_, report)| &report.tasks)
+                        .map(|task| task.name.as_str());
+                    (
+                        task,
+                        format!("this file has no task `{}`", task.name),
+                        closest(&task.name, names),
+                    )
                 }
                 (Some((_, found)), Some(step)) if !found.steps.contains(&step.name) => {
                     let meant = closest(&step.name, found.steps.iter().map(SmolStr::as_str));
@@ -125,37 +154,68 @@ fn check_runs(reports: &Reports<'_>, tasks: &FxHashMap<&str, (TextRange, &Task)>
                 }
                 _ => continue,
             };
-            diagnostics.push(Diagnostic::new(&UNKNOWN_STEP, missing.range + offset, message).respell(meant));
+            diagnostics.push(
+                Diagnostic::new(&UNKNOWN_STEP, missing.range + offset, message).respell(meant),
+            );
         }
     }
 }
 
-fn check_verifiers(db: &dyn Db, file: File, reports: &Reports<'_>, diagnostics: &mut Vec<Diagnostic>) {
+fn check_verifiers(
+    db: &dyn Db,
+    file: File,
+    reports: &Reports<'_>,
+    diagnostics: &mut Vec<Diagnostic>,
+) {
     let mut seen = FxHashSet::default();
     for &(offset, report) in reports {
-        for Mention { name, range } in report.plugin_annotations.iter().filter(|it| seen.insert(&it.name)) {
-            let mut configured = project_of(db, file).manifest(db).into_iter().flat_map(|it| it.verified_annotations());
+        for Mention { name, range } in
+            report.plugin_annotations.iter().filter(|it| seen.insert(&it.name))
+        {
+            let mut configured = project_of(db, file)
+                .manifest(db)
+                .into_iter()
+                .flat_map(|it| it.verified_annotations());
             if !configured.any(|known| known == name) && !manifest_is_invalid(db, file) {
                 let fix = match closest(name, super::annotations::ON_TYPES) {
                     Some(meant) => format!("if `@{meant}` was meant, correct the annotation"),
                     None => format!("add `[verifiers.\"@{name}\"]` to `brief.toml`"),
                 };
-                diagnostics.push(Diagnostic::new(&MISSING_VERIFIER, *range + offset, format!("nothing can verify `@{name}`")).fix(fix));
+                diagnostics.push(
+                    Diagnostic::new(
+                        &MISSING_VERIFIER,
+                        *range + offset,
+                        format!("nothing can verify `@{name}`"),
+                    )
+                    .fix(fix),
+                );
             }
         }
     }
 }
 
-fn check_opaque_types(db: &dyn Db, file: File, reports: &Reports<'_>, diagnostics: &mut Vec<Diagnostic>) {
+fn check_opaque_types(
+    db: &dyn Db,
+    file: File,
+    reports: &Reports<'_>,
+    diagnostics: &mut Vec<Diagnostic>,
+) {
     let declarations = declarations_of(db, file);
     if declarations.opaque_types.is_empty() {
         return;
     }
     let in_declarations = declarations.type_mentions.iter().map(|mention| &mention.name);
     let in_tasks = reports.iter().flat_map(|(_, report)| &report.type_mentions);
-    let in_interfaces = scope_of(db, file).modules().flat_map(|(_, module)| module.undefined_types.keys());
+    let in_interfaces =
+        scope_of(db, file).modules().flat_map(|(_, module)| module.undefined_types.keys());
     let named: FxHashSet<&SmolStr> = in_declarations.chain(in_tasks).chain(in_interfaces).collect();
-    for Mention { name, range } in declarations.opaque_types.iter().filter(|it| !named.contains(&it.name)) {
-        diagnostics.push(Diagnostic::new(&UNUSED_OPAQUE_TYPE, *range, format!("the opaque type `{name}` is never used")));
+    for Mention { name, range } in
+        declarations.opaque_types.iter().filter(|it| !named.contains(&it.name))
+    {
+        diagnostics.push(Diagnostic::new(
+            &UNUSED_OPAQUE_TYPE,
+            *range,
+            format!("the opaque type `{name}` is never used"),
+        ));
     }
 }

@@ -9,9 +9,9 @@ use super::annotations::source_of;
 use super::contract::Reports;
 use super::report::{Promise, TestedCall};
 use super::scope::Scope;
+use crate::Diagnostic;
 use crate::registry::types::{UNTESTED_BOUND, UNTESTED_VALUE};
 use crate::wording::list;
-use crate::Diagnostic;
 
 #[derive(Default)]
 struct Tested<'a> {
@@ -19,7 +19,12 @@ struct Tested<'a> {
     promises: Vec<&'a Promise>,
 }
 
-pub(super) fn check(scope: &Scope, text: &str, reports: &Reports<'_>, diagnostics: &mut Vec<Diagnostic>) {
+pub(super) fn check(
+    scope: &Scope,
+    text: &str,
+    reports: &Reports<'_>,
+    diagnostics: &mut Vec<Diagnostic>,
+) {
     let mut functions: IndexMap<(&str, &str), Tested<'_>, FxBuildHasher> = IndexMap::default();
     for &(offset, report) in reports {
         for call in &report.tested_calls {
@@ -27,14 +32,19 @@ pub(super) fn check(scope: &Scope, text: &str, reports: &Reports<'_>, diagnostic
         }
     }
     for promise in reports.iter().flat_map(|(_, report)| &report.promises) {
-        if let Some(tested) = functions.get_mut(&(promise.skill.as_str(), promise.function.as_str())) {
+        if let Some(tested) =
+            functions.get_mut(&(promise.skill.as_str(), promise.function.as_str()))
+        {
             tested.promises.push(promise);
         }
     }
     for ((skill, name), tested) in functions {
-        let Some(function) = scope.skills.get(skill).and_then(|skill| skill.function(name)) else { continue };
+        let Some(function) = scope.skills.get(skill).and_then(|skill| skill.function(name)) else {
+            continue;
+        };
         for (index, (parameter, ty)) in function.parameters.iter().enumerate() {
-            let promised = tested.promises.iter().filter(|it| it.parameter == index).map(|it| &it.constraint);
+            let promised =
+                tested.promises.iter().filter(|it| it.parameter == index).map(|it| &it.constraint);
             let (mut bounds, mut values) = (Vec::new(), Vec::new());
             for constraint in ty.constraints().iter().chain(promised) {
                 match constraint {
@@ -47,7 +57,10 @@ pub(super) fn check(scope: &Scope, text: &str, reports: &Reports<'_>, diagnostic
                 let missing = untested(&tested, index, wanted);
                 if !missing.is_empty() {
                     let (offset, call) = tested.calls[0];
-                    let message = format!("no test passes {} as `{parameter}` to `{skill}.{name}`", list(&missing, "or"));
+                    let message = format!(
+                        "no test passes {} as `{parameter}` to `{skill}.{name}`",
+                        list(&missing, "or")
+                    );
                     let diagnostic = Diagnostic::new(rule, call.range + offset, message);
                     diagnostics.push(add_calls(diagnostic, text, offset, call, index, &missing));
                 }
@@ -61,7 +74,11 @@ fn untested(tested: &Tested<'_>, parameter: usize, wanted: Vec<&Value<'_>>) -> V
     if wanted.is_empty() {
         return Vec::new();
     }
-    let given = tested.calls.iter().flat_map(|(_, call)| &call.arguments).filter(|(index, ..)| *index == parameter);
+    let given = tested
+        .calls
+        .iter()
+        .flat_map(|(_, call)| &call.arguments)
+        .filter(|(index, ..)| *index == parameter);
     let given = given.flat_map(|(_, value, _)| match value {
         Value::List(items) => &items[..],
         single => std::slice::from_ref(single),
@@ -76,9 +93,20 @@ fn untested(tested: &Tested<'_>, parameter: usize, wanted: Vec<&Value<'_>>) -> V
 }
 
 /// Makes the fix repeat `call` after its statement, once with each missing value.
-fn add_calls(diagnostic: Diagnostic, text: &str, offset: TextSize, call: &TestedCall, parameter: usize, missing: &[String]) -> Diagnostic {
-    let Some((_, value, argument)) = call.arguments.iter().find(|(index, ..)| *index == parameter) else { return diagnostic };
-    let (source, statement_end, argument) = (call.source.0 + offset, call.source.1 + offset, *argument + offset);
+fn add_calls(
+    diagnostic: Diagnostic,
+    text: &str,
+    offset: TextSize,
+    call: &TestedCall,
+    parameter: usize,
+    missing: &[String],
+) -> Diagnostic {
+    let Some((_, value, argument)) = call.arguments.iter().find(|(index, ..)| *index == parameter)
+    else {
+        return diagnostic;
+    };
+    let (source, statement_end, argument) =
+        (call.source.0 + offset, call.source.1 + offset, *argument + offset);
     if statement_end < source.end() {
         return diagnostic;
     }
@@ -87,6 +115,7 @@ fn add_calls(diagnostic: Diagnostic, text: &str, offset: TextSize, call: &Tested
     let line = text[..usize::from(source.start())].rsplit('\n').next().unwrap_or_default();
     let indent = &line[..line.len() - line.trim_start().len()];
     let (open, close) = if matches!(value, Value::List(_)) { ("[", "]") } else { ("", "") };
-    let calls = missing.iter().map(|value| format!("\n{indent}{before}{open}{value}{close}{after}?;"));
+    let calls =
+        missing.iter().map(|value| format!("\n{indent}{before}{open}{value}{close}{after}?;"));
     diagnostic.fix("add the missing calls").insert(statement_end, calls.collect::<String>())
 }

@@ -46,7 +46,10 @@ pub(super) fn module_of(db: &dyn Db, file: File) -> Arc<Module> {
 pub(super) fn declarations_of(db: &dyn Db, file: File) -> Declarations {
     let mut collector = Collector {
         lowering: Lowering::new(file, Cow::Owned(NameMap::default())),
-        module: Module { is_broken: !matches!(file.content(db), Content::Text(_)), ..Module::default() },
+        module: Module {
+            is_broken: !matches!(file.content(db), Content::Text(_)),
+            ..Module::default()
+        },
         found: Declarations::default(),
     };
     let mut items = Vec::new();
@@ -90,7 +93,9 @@ impl<'a> Collector<'a> {
         let (mut types, mut skills) = (Seen::default(), Seen::default());
         let mut is_first = |item: &&Item<'a>| match (item, item.name()) {
             (Item::Function(_) | Item::Effects(_) | Item::Import(_), _) | (_, None) => true,
-            (Item::Effect(_), Some(name)) => skills.insert(name, "an effect", &mut self.lowering.diagnostics),
+            (Item::Effect(_), Some(name)) => {
+                skills.insert(name, "an effect", &mut self.lowering.diagnostics)
+            }
             (_, Some(name)) => types.insert(name, "a type", &mut self.lowering.diagnostics),
         };
         let items: Vec<Item<'a>> = items.iter().filter(|item| is_first(item)).copied().collect();
@@ -98,7 +103,8 @@ impl<'a> Collector<'a> {
         items.iter().for_each(|&item| self.announce(item));
         items.iter().for_each(|&item| self.define(item));
         let functions = items.iter().filter(|item| item.kind() == Kind::Function);
-        self.module.functions = self.functions(functions.map(|item| ast::Function(**item)), Owner::Interface);
+        self.module.functions =
+            self.functions(functions.map(|item| ast::Function(**item)), Owner::Interface);
     }
 
     fn announce(&mut self, item: Item<'a>) {
@@ -110,7 +116,11 @@ impl<'a> Collector<'a> {
                 Body::Alias(Type::Unknown)
             }
             // Anything may follow a protocol, so a value of one has no known shape.
-            Item::Protocol(_) => return drop(self.module.undefined_types.insert(name.text().into(), SmolStr::default())),
+            Item::Protocol(_) => {
+                return drop(
+                    self.module.undefined_types.insert(name.text().into(), SmolStr::default()),
+                );
+            }
             _ => return,
         };
         let definition = Definition { parameter_count: item.generics().count(), body };
@@ -128,7 +138,11 @@ impl<'a> Collector<'a> {
             self.lowering.declare_generics(item.generics());
         }
         let body = match item {
-            Item::Struct(_) => Some(Body::Struct(fields(&mut self.lowering, item.all::<ast::Field<'a>>().map(|it| *it), "a field"))),
+            Item::Struct(_) => Some(Body::Struct(fields(
+                &mut self.lowering,
+                item.all::<ast::Field<'a>>().map(|it| *it),
+                "a field",
+            ))),
             Item::SealedType(_) => Some(Body::Sealed(self.variants(name, *item))),
             _ => None,
         };
@@ -138,10 +152,15 @@ impl<'a> Collector<'a> {
         match item {
             Item::OpaqueType(_) => self.found.opaque_types.push(Mention::of(name)),
             Item::Alias(alias) => self.alias(name, alias),
-            Item::Effects(_) => self.module.effects.extend(item.names().map(|label| label.text().into())),
+            Item::Effects(_) => {
+                self.module.effects.extend(item.names().map(|label| label.text().into()))
+            }
             Item::Group(group) => {
                 self.found.group_members.extend(group.members().map(Mention::of));
-                self.module.groups.insert(name.text().into(), group.members().map(|it| it.text().into()).collect());
+                self.module.groups.insert(
+                    name.text().into(),
+                    group.members().map(|it| it.text().into()).collect(),
+                );
             }
             Item::Effect(_) => {
                 let functions = self.functions(item.all(), Owner::Effect);
@@ -161,7 +180,9 @@ impl<'a> Collector<'a> {
             if label != "mcp" && !ON_TYPES.contains(&label) && closest(label, ON_TYPES).is_none() {
                 let message = format!("an alias cannot carry `@{label}`");
                 let fix = "write the annotation on each parameter instead";
-                self.lowering.diagnostics.push(Diagnostic::new(&MISPLACED_ANNOTATION, annotation.range(), message).fix(fix));
+                self.lowering.diagnostics.push(
+                    Diagnostic::new(&MISPLACED_ANNOTATION, annotation.range(), message).fix(fix),
+                );
             }
         }
     }
@@ -174,13 +195,21 @@ impl<'a> Collector<'a> {
                 && seen.insert(name, "a variant", &mut self.lowering.diagnostics)
             {
                 variants.insert(name.text().into(), payload);
-                self.module.variants.entry(name.text().into()).or_default().push(type_name.text().into());
+                self.module
+                    .variants
+                    .entry(name.text().into())
+                    .or_default()
+                    .push(type_name.text().into());
             }
         }
         variants
     }
 
-    fn functions(&mut self, nodes: impl Iterator<Item = ast::Function<'a>>, owner: Owner) -> Arc<NameMap<Function>> {
+    fn functions(
+        &mut self,
+        nodes: impl Iterator<Item = ast::Function<'a>>,
+        owner: Owner,
+    ) -> Arc<NameMap<Function>> {
         let (mut functions, mut seen) = (NameMap::default(), Seen::default());
         for node in nodes {
             let Some(name) = node.name() else { continue };
@@ -209,7 +238,8 @@ impl<'a> Collector<'a> {
         let mut plugin_annotations = Vec::new();
         for ty in parameters.values() {
             ty.walk(&mut |part| {
-                plugin_annotations.extend(part.constraints().iter().filter_map(plugin_name).cloned());
+                plugin_annotations
+                    .extend(part.constraints().iter().filter_map(plugin_name).cloned());
                 true
             });
         }
@@ -227,11 +257,15 @@ impl<'a> Collector<'a> {
             let mut function = function.text();
             if let Some(meant) = slip_for_builtin(name) {
                 let message = format!("unknown type `{name}`");
-                self.lowering.diagnostics.push(Diagnostic::new(&UNKNOWN_TYPE, *range, message).respell(Some(meant)));
+                self.lowering
+                    .diagnostics
+                    .push(Diagnostic::new(&UNKNOWN_TYPE, *range, message).respell(Some(meant)));
                 function = "";
             } else if let Some(meant) = builtin_spelt_otherwise(name) {
                 let message = format!("`{name}` is not `{meant}`, so its values are not checked");
-                self.lowering.diagnostics.push(Diagnostic::new(&LIKELY_MISSPELT, *range, message).respell(Some(meant)));
+                self.lowering
+                    .diagnostics
+                    .push(Diagnostic::new(&LIKELY_MISSPELT, *range, message).respell(Some(meant)));
             }
             self.module.undefined_types.entry(name.clone()).or_insert(function.into());
         }
@@ -256,7 +290,11 @@ enum Owner {
 }
 
 /// The fields of a struct, or the parameters of a function.
-fn fields<'a>(lowering: &mut Lowering<'a>, nodes: impl Iterator<Item = Node<'a>>, what: &str) -> NameMap<Type> {
+fn fields<'a>(
+    lowering: &mut Lowering<'a>,
+    nodes: impl Iterator<Item = Node<'a>>,
+    what: &str,
+) -> NameMap<Type> {
     let (mut fields, mut seen) = (NameMap::default(), Seen::default());
     for node in nodes {
         let ty = lowering.type_of(node);

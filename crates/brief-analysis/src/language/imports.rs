@@ -22,11 +22,16 @@ pub(super) fn find_interface(db: &dyn Db, contract: File, skill: &str) -> Option
     let (project, folder) = (project_of(db, contract), contract.folder(db));
     let name = format!("{skill}.briefskill");
     let root = project.root.as_deref().unwrap_or(folder);
-    let configured = project.manifest(db).and_then(|manifest| manifest.skill(skill)?.path.as_deref());
+    let configured =
+        project.manifest(db).and_then(|manifest| manifest.skill(skill)?.path.as_deref());
     let configured = configured.map(|path| root.join(path.replace('\\', "/")).join(&name));
     let conventional = |base: &Path| base.join(".claude/skills").join(skill).join(&name);
-    let bases = folder.ancestors().take_while(|base| base.starts_with(root)).chain([db.working_folder()]);
-    let candidates = configured.into_iter().chain(bases.map(conventional)).chain([folder.join(&name)]);
+    let bases = folder
+        .ancestors()
+        .take_while(|base| project.root.is_none() || base.starts_with(root))
+        .chain([db.working_folder()]);
+    let candidates =
+        configured.into_iter().chain(bases.map(conventional)).chain([folder.join(&name)]);
     candidates.map(|path| db.file(&path)).find(|file| file.exists(db))
 }
 
@@ -51,19 +56,27 @@ pub(super) fn check_declarations(db: &dyn Db, file: File, diagnostics: &mut Vec<
             check_import(db, scope, import, diagnostics);
         } else {
             let message = format!("`{}` is already imported", clip(&import.name));
-            diagnostics.push(Diagnostic::new(&REDUNDANT, import.range, message).label(first, "imported here"));
+            diagnostics.push(
+                Diagnostic::new(&REDUNDANT, import.range, message).label(first, "imported here"),
+            );
         }
     }
     for Mention { name, range } in &declarations.group_members {
         if !scope.skills.contains_key(name) && !scope.module.groups.contains_key(name) {
-            let diagnostic = Diagnostic::new(&UNKNOWN_GROUP_MEMBER, *range, format!("`{name}` is not an imported skill"));
+            let diagnostic = Diagnostic::new(
+                &UNKNOWN_GROUP_MEMBER,
+                *range,
+                format!("`{name}` is not an imported skill"),
+            );
             diagnostics.push(match closest(name, scope.skill_names()) {
                 None => add_import(diagnostic.fix(format!("import `{name}`")), declarations, name),
                 meant => diagnostic.respell(meant),
             });
         }
     }
-    diagnostics.extend(declarations.type_mentions.iter().filter_map(|it| scope.check_mention(it, &UNKNOWN_TYPE)));
+    diagnostics.extend(
+        declarations.type_mentions.iter().filter_map(|it| scope.check_mention(it, &UNKNOWN_TYPE)),
+    );
 }
 
 fn check_import(db: &dyn Db, scope: &Scope, import: &Mention, diagnostics: &mut Vec<Diagnostic>) {
@@ -72,24 +85,43 @@ fn check_import(db: &dyn Db, scope: &Scope, import: &Mention, diagnostics: &mut 
     if skill.functions.is_none() && !manifest_is_invalid(db, scope.file) {
         let manifest = project_of(db, scope.file).manifest(db);
         let fix = match manifest.and_then(|manifest| manifest.skill(name)?.path.as_deref()) {
-            _ if !brief_syntax::is_name(name) => "name the skill with letters, digits, `_` and `-`".into(),
-            Some(folder) => format!("`brief.toml` puts it in `{}`; write `{name}.briefskill` there", clip(folder)),
-            None => format!("write `.claude/skills/{name}/{name}.briefskill`, or set `[skills.{name}] path` in `brief.toml`"),
+            _ if !brief_syntax::is_name(name) => {
+                "name the skill with letters, digits, `_` and `-`".into()
+            }
+            Some(folder) => format!(
+                "`brief.toml` puts it in `{}`; write `{name}.briefskill` there",
+                clip(folder)
+            ),
+            None => format!(
+                "write `.claude/skills/{name}/{name}.briefskill`, or set `[skills.{name}] path` in `brief.toml`"
+            ),
         };
         let message = format!("no interface was found for `{}`", clip(name));
         diagnostics.push(Diagnostic::new(&MISSING_INTERFACE, *range, message).fix(fix));
     }
-    let Some((_, module)) = skill.interface.as_ref().filter(|(_, module)| module.is_strict && !module.is_broken) else { return };
+    let Some((_, module)) =
+        skill.interface.as_ref().filter(|(_, module)| module.is_strict && !module.is_broken)
+    else {
+        return;
+    };
     for (ty, function) in &module.undefined_types {
-        if !function.is_empty() && !scope.module.types.contains_key(ty) && !PREDECLARED_TYPES.contains(&ty.as_str()) {
-            let message = format!("`{name}.{function}` names the type `{ty}`, which is not declared");
+        if !function.is_empty()
+            && !scope.module.types.contains_key(ty)
+            && !PREDECLARED_TYPES.contains(&ty.as_str())
+        {
+            let message =
+                format!("`{name}.{function}` names the type `{ty}`, which is not declared");
             let fix = format!("add `opaque type {ty}`, or a `struct`, to `{name}.briefskill`");
             diagnostics.push(Diagnostic::new(&UNKNOWN_STRICT_TYPE, *range, message).fix(fix));
         }
     }
 }
 
-pub(super) fn add_import(diagnostic: Diagnostic, declarations: &Declarations, skill: &str) -> Diagnostic {
+pub(super) fn add_import(
+    diagnostic: Diagnostic,
+    declarations: &Declarations,
+    skill: &str,
+) -> Diagnostic {
     match declarations.imports_end {
         Some(end) => diagnostic.insert(end, format!("\nimport skill \"{skill}\"")),
         None => diagnostic.insert(0.into(), format!("import skill \"{skill}\"\n\n")),

@@ -38,12 +38,16 @@ pub(crate) fn check_interface(db: &dyn Db, file: File) -> Vec<Diagnostic> {
             && let Some(meant) = slip_for_builtin(&mention.name)
         {
             let message = format!("unknown type `{}`", mention.name);
-            diagnostics.push(Diagnostic::new(&UNKNOWN_TYPE, mention.range, message).respell(Some(meant)));
+            diagnostics
+                .push(Diagnostic::new(&UNKNOWN_TYPE, mention.range, message).respell(Some(meant)));
         }
     }
     if module.functions.is_empty() {
         let range = levels(parse.root()).nth(1).map_or(TextRange::default(), Node::keyword_range);
-        diagnostics.push(Diagnostic::new(&EMPTY_FILE, range, "this interface declares no function").fix("declare one, such as `fn ping() -> String`"));
+        diagnostics.push(
+            Diagnostic::new(&EMPTY_FILE, range, "this interface declares no function")
+                .fix("declare one, such as `fn ping() -> String`"),
+        );
     }
     if module.is_strict {
         check_strict(parse.root(), &mut diagnostics);
@@ -61,13 +65,16 @@ fn makes_strict(node: Node<'_>) -> bool {
 
 fn version(root: Node<'_>) -> Option<(Token<'_>, &str)> {
     levels(root).flat_map(|level| level.tokens(Kind::Comment)).find_map(|comment| {
-        let version = comment.text().strip_prefix("//")?.trim_start().strip_prefix("abi_version:")?;
+        let version =
+            comment.text().strip_prefix("//")?.trim_start().strip_prefix("abi_version:")?;
         Some((comment, version.trim().trim_matches('"')))
     })
 }
 
 fn check_strict(root: Node<'_>, diagnostics: &mut Vec<Diagnostic>) {
-    for unknown in diagnostics.iter_mut().filter(|it| it.rule == &UNKNOWN_TYPE && !it.edits.is_empty()) {
+    for unknown in
+        diagnostics.iter_mut().filter(|it| it.rule == &UNKNOWN_TYPE && !it.edits.is_empty())
+    {
         unknown.rule = &UNKNOWN_STRICT_TYPE;
     }
     let mut items = levels(root).flat_map(Node::all::<Node<'_>>);
@@ -84,9 +91,13 @@ fn check_strict(root: Node<'_>, diagnostics: &mut Vec<Diagnostic>) {
         }
         _ => {}
     }
-    for function in levels(root).flat_map(Node::all::<ast::Function<'_>>).filter(|it| it.ty().is_none()) {
+    for function in
+        levels(root).flat_map(Node::all::<ast::Function<'_>>).filter(|it| it.ty().is_none())
+    {
         let range = function.name().map_or(function.range(), Token::range);
-        let diagnostic = Diagnostic::new(&SYNTAX, range, "in a strict interface, a function states its result");
-        diagnostics.push(diagnostic.fix("add `-> Unit`").insert(function.range().end(), " -> Unit"));
+        let diagnostic =
+            Diagnostic::new(&SYNTAX, range, "in a strict interface, a function states its result");
+        diagnostics
+            .push(diagnostic.fix("add `-> Unit`").insert(function.range().end(), " -> Unit"));
     }
 }

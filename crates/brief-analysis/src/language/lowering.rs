@@ -21,9 +21,23 @@ pub(super) const BUILTIN_TYPES: [&str; 11] =
 
 /// Names that need no declaration, and stand for values of unknown shape.
 pub(super) const PREDECLARED_TYPES: [&str; 17] = [
-    "Component", "Theme", "Color", "Schema", "Operation", "Mutation", "Handle", "IOError",
-    "AsyncError", "QueryError", "MutationError", "DesignError", "TokenError", "FetchError",
-    "ButtonStyle", "User", "UserProfile",
+    "Component",
+    "Theme",
+    "Color",
+    "Schema",
+    "Operation",
+    "Mutation",
+    "Handle",
+    "IOError",
+    "AsyncError",
+    "QueryError",
+    "MutationError",
+    "DesignError",
+    "TokenError",
+    "FetchError",
+    "ButtonStyle",
+    "User",
+    "UserProfile",
 ];
 
 pub(super) struct Lowering<'a> {
@@ -70,7 +84,10 @@ impl<'a> Lowering<'a> {
         for name in names {
             let text = name.text();
             seen.insert(name, "a type parameter", &mut self.diagnostics);
-            if self.types.contains_key(text) || BUILTIN_TYPES.contains(&text) || PREDECLARED_TYPES.contains(&text) {
+            if self.types.contains_key(text)
+                || BUILTIN_TYPES.contains(&text)
+                || PREDECLARED_TYPES.contains(&text)
+            {
                 let message = format!("the type parameter `{text}` hides the type of that name");
                 self.diagnostics.push(Diagnostic::new(&SHADOWED_TYPE, name.range(), message));
             }
@@ -102,37 +119,45 @@ impl<'a> Lowering<'a> {
     fn apply(&mut self, name: Token<'a>, arguments: Vec<Type>) -> Type {
         let text = name.text();
         let argument = |index: usize| arguments.get(index).cloned().unwrap_or(Type::Unknown);
-        let named = || Type::Named(Named { name: text.into(), arguments: arguments.clone(), home: self.home }.into());
-        let (ty, most) = if let Some(index) = self.generics.iter().rposition(|&generic| generic == text) {
-            (Type::Parameter(index, text.into()), 0)
-        } else if let Some(definition) = self.types.get(text) {
-            self.mentions.push(Mention::of(name));
-            match definition.body {
-                Body::Alias(_) => (self.resolve_alias(name), 0),
-                _ => (named(), definition.parameter_count),
-            }
-        } else {
-            match text {
-                "String" => (Type::String, 0),
-                "Int" => (Type::Int, 0),
-                "Float" => (Type::Float, 0),
-                "Bool" => (Type::Bool, 0),
-                "Unit" => (Type::Unit, 0),
-                "Any" => (Type::Unknown, 0),
-                "List" | "Array" => (Type::List(argument(0).into()), 1),
-                "Option" => (Type::Optional(argument(0).into()), 1),
-                "Map" => (Type::Map([argument(0), argument(1)].into()), 2),
-                "Result" => (Type::Result([argument(0), argument(1)].into()), 2),
-                _ => {
-                    let ty = named();
-                    self.mentions.push(Mention::of(name));
-                    return ty;
-                }
-            }
+        let named = || {
+            Type::Named(
+                Named { name: text.into(), arguments: arguments.clone(), home: self.home }.into(),
+            )
         };
+        let (ty, most) =
+            if let Some(index) = self.generics.iter().rposition(|&generic| generic == text) {
+                (Type::Parameter(index, text.into()), 0)
+            } else if let Some(definition) = self.types.get(text) {
+                self.mentions.push(Mention::of(name));
+                match definition.body {
+                    Body::Alias(_) => (self.resolve_alias(name), 0),
+                    _ => (named(), definition.parameter_count),
+                }
+            } else {
+                match text {
+                    "String" => (Type::String, 0),
+                    "Int" => (Type::Int, 0),
+                    "Float" => (Type::Float, 0),
+                    "Bool" => (Type::Bool, 0),
+                    "Unit" => (Type::Unit, 0),
+                    "Any" => (Type::Unknown, 0),
+                    "List" | "Array" => (Type::List(argument(0).into()), 1),
+                    "Option" => (Type::Optional(argument(0).into()), 1),
+                    "Map" => (Type::Map([argument(0), argument(1)].into()), 2),
+                    "Result" => (Type::Result([argument(0), argument(1)].into()), 2),
+                    _ => {
+                        let ty = named();
+                        self.mentions.push(Mention::of(name));
+                        return ty;
+                    }
+                }
+            };
         if arguments.len() > most || (text == "Map" && most == 2 && arguments.len() == 1) {
-            let message = format!("`{text}` takes {}, not {}", count(most, "type argument"), arguments.len());
-            self.diagnostics.push(Diagnostic::new(&UNKNOWN_TYPE, name.range(), message).fix("correct the arguments"));
+            let message =
+                format!("`{text}` takes {}, not {}", count(most, "type argument"), arguments.len());
+            self.diagnostics.push(
+                Diagnostic::new(&UNKNOWN_TYPE, name.range(), message).fix("correct the arguments"),
+            );
         }
         ty
     }
@@ -150,8 +175,12 @@ impl<'a> Lowering<'a> {
             }
             Some(_) => {
                 self.pending_aliases.remove(text);
-                let message = format!("the alias `{text}` leads back to itself, or through too many others");
-                self.diagnostics.push(Diagnostic::new(&UNKNOWN_TYPE, name.range(), message).fix("make it an alias for a real type"));
+                let message =
+                    format!("the alias `{text}` leads back to itself, or through too many others");
+                self.diagnostics.push(
+                    Diagnostic::new(&UNKNOWN_TYPE, name.range(), message)
+                        .fix("make it an alias for a real type"),
+                );
             }
         }
         match &self.types[text].body {
@@ -160,17 +189,26 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn annotate(&mut self, ty: Type, annotations: impl Iterator<Item = ast::Annotation<'a>>) -> Type {
+    fn annotate(
+        &mut self,
+        ty: Type,
+        annotations: impl Iterator<Item = ast::Annotation<'a>>,
+    ) -> Type {
         let (mut constraints, mut linearity) = (Vec::new(), None);
         for annotation in annotations {
             match annotations::meaning(annotation, &mut self.diagnostics) {
                 Meaning::Constraint(constraint) if !self.suits(&constraint, &ty) => {
                     let message = format!("`@{}` cannot apply to `{ty}`", annotation.label());
-                    self.diagnostics.push(Diagnostic::new(&MISPLACED_ANNOTATION, annotation.range(), message));
+                    self.diagnostics.push(Diagnostic::new(
+                        &MISPLACED_ANNOTATION,
+                        annotation.range(),
+                        message,
+                    ));
                 }
                 Meaning::Constraint(constraint) => {
                     if annotations::plugin_name(&constraint).is_some() {
-                        self.diagnostics.extend(annotations::likely_misspelling(annotation, &ON_TYPES));
+                        self.diagnostics
+                            .extend(annotations::likely_misspelling(annotation, &ON_TYPES));
                     }
                     constraints.push(constraint);
                 }
@@ -213,7 +251,12 @@ pub(super) fn type_of_value(value: &Value<'_>) -> Type {
 pub(super) fn slip_for_builtin(name: &str) -> Option<&'static str> {
     BUILTIN_TYPES.into_iter().find(|builtin| {
         let is_swap = || strsim::levenshtein(name, builtin) == 2;
-        let is_dropped_or_doubled = || builtin.len() > 5 && name.len() != builtin.len() && name.get(..1) == builtin.get(..1) && !name.ends_with('s');
+        let is_dropped_or_doubled = || {
+            builtin.len() > 5
+                && name.len() != builtin.len()
+                && name.get(..1) == builtin.get(..1)
+                && !name.ends_with('s')
+        };
         name.len().abs_diff(builtin.len()) <= 1
             && strsim::osa_distance(name, builtin) == 1
             && (is_swap() || is_dropped_or_doubled())

@@ -28,10 +28,15 @@ pub(super) struct Placed<'db> {
 pub(super) fn pieces_of(db: &dyn Db, file: File) -> Vec<Placed<'_>> {
     let text = file.text(db);
     let (dialect, ranges) = match file.kind(db) {
-        Some(FileKind::Interface) => (Dialect::Interface, vec![TextRange::up_to(TextSize::of(text))]),
+        Some(FileKind::Interface) => {
+            (Dialect::Interface, vec![TextRange::up_to(TextSize::of(text))])
+        }
         _ => (Dialect::Contract, brief_syntax::split(text)),
     };
-    let place = |range: TextRange| Placed { offset: range.start(), piece: Piece::new(db, file, dialect, text[range].into()) };
+    let place = |range: TextRange| Placed {
+        offset: range.start(),
+        piece: Piece::new(db, file, dialect, text[range].into()),
+    };
     ranges.into_iter().map(place).collect()
 }
 

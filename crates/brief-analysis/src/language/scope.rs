@@ -35,13 +35,16 @@ pub(super) fn scope_of(db: &dyn Db, file: File) -> Scope {
     let declarations = declarations_of(db, file);
     let module = declarations.module.clone();
     let imports = declarations.imports.iter();
-    let skills = imports.map(|import| (import.name.clone(), Skill::find(db, file, &module, &import.name))).collect();
+    let skills = imports
+        .map(|import| (import.name.clone(), Skill::find(db, file, &module, &import.name)))
+        .collect();
     Scope { file, module, skills }
 }
 
 impl Skill {
     pub(super) fn find(db: &dyn Db, contract: File, module: &Module, name: &str) -> Skill {
-        let interface = find_interface(db, contract, name).map(|file| (file, module_of(db, file).clone()));
+        let interface =
+            find_interface(db, contract, name).map(|file| (file, module_of(db, file).clone()));
         let (functions, is_complete) = match (module.inline_skills.get(name), &interface) {
             (Some(functions), _) => (Some(functions.clone()), true),
             (None, Some((_, module))) => (Some(module.functions.clone()), !module.is_broken),
@@ -78,13 +81,15 @@ impl Scope {
     /// The contract's own module, then those of its interfaces.
     pub(super) fn modules(&self) -> impl Iterator<Item = (File, &Module)> {
         let interfaces = self.skills.values().filter_map(|skill| skill.interface.as_ref());
-        std::iter::once((self.file, &*self.module)).chain(interfaces.map(|(file, module)| (*file, &**module)))
+        std::iter::once((self.file, &*self.module))
+            .chain(interfaces.map(|(file, module)| (*file, &**module)))
     }
 
     /// A contract sees the types of all its interfaces. An interface sees its own and the
     /// contract's, but not another interface's, which may use the same name for something else.
     fn definition(&self, named: &Named) -> Option<&Body> {
-        let mut visible = self.modules().filter(|&(file, _)| named.home == self.file || file == named.home);
+        let mut visible =
+            self.modules().filter(|&(file, _)| named.home == self.file || file == named.home);
         let found = visible.find_map(|(_, module)| module.types.get(&named.name));
         found.or_else(|| self.module.types.get(&named.name)).map(|definition| &definition.body)
     }
@@ -123,7 +128,9 @@ impl Scope {
         match (self.shape(actual), self.shape(expected)) {
             (Shape::Unknown, _) | (_, Shape::Unknown) => true,
             (Shape::Builtin(Type::List(actual)), Shape::Builtin(Type::List(expected)))
-            | (Shape::Builtin(Type::Optional(actual)), Shape::Builtin(Type::Optional(expected))) => fits(actual, expected),
+            | (Shape::Builtin(Type::Optional(actual)), Shape::Builtin(Type::Optional(expected))) => {
+                fits(actual, expected)
+            }
             (_, Shape::Builtin(Type::Optional(expected))) => fits(actual, expected),
             (Shape::Builtin(Type::Map(actual)), Shape::Builtin(Type::Map(expected)))
             | (Shape::Builtin(Type::Result(actual)), Shape::Builtin(Type::Result(expected))) => {
@@ -132,11 +139,16 @@ impl Scope {
             (Shape::Builtin(Type::Record(fields)), Shape::Builtin(Type::Map(parts))) => {
                 fields.iter().all(|(_, field)| fits(field, &parts[1]))
             }
-            (Shape::Builtin(Type::Record(fields)), Shape::Defined(named, Body::Struct(declared))) => {
+            (
+                Shape::Builtin(Type::Record(fields)),
+                Shape::Defined(named, Body::Struct(declared)),
+            ) => {
                 let is_given = |name: &SmolStr| fields.iter().any(|(given, _)| given == name);
                 declared.iter().all(|(name, ty)| ty.is_optional() || is_given(name))
                     && fields.iter().all(|(name, field)| {
-                        declared.get(name).is_some_and(|ty| fits(field, &ty.substitute(&named.arguments)))
+                        declared
+                            .get(name)
+                            .is_some_and(|ty| fits(field, &ty.substitute(&named.arguments)))
                     })
             }
             (Shape::Builtin(Type::Int), Shape::Builtin(Type::Float)) => true,
@@ -144,7 +156,11 @@ impl Scope {
             // Interfaces cannot import each other, so they share a type by giving it one name.
             (Shape::Defined(actual, _), Shape::Defined(expected, _)) => {
                 actual.name == expected.name
-                    && actual.arguments.iter().zip(&expected.arguments).all(|(actual, expected)| fits(actual, expected))
+                    && actual
+                        .arguments
+                        .iter()
+                        .zip(&expected.arguments)
+                        .all(|(actual, expected)| fits(actual, expected))
             }
             _ => false,
         }
@@ -157,18 +173,31 @@ impl Scope {
     }
 
     /// The names of the sealed types that have this variant.
-    pub(super) fn types_with_variant<'a>(&'a self, variant: &'a str) -> impl Iterator<Item = &'a SmolStr> {
+    pub(super) fn types_with_variant<'a>(
+        &'a self,
+        variant: &'a str,
+    ) -> impl Iterator<Item = &'a SmolStr> {
         self.modules().filter_map(move |(_, module)| module.variants.get(variant)).flatten()
     }
 
     /// Reports a type that the contract names and nothing supplies.
-    pub(super) fn check_mention(&self, mention: &Mention, rule: &'static Rule) -> Option<Diagnostic> {
+    pub(super) fn check_mention(
+        &self,
+        mention: &Mention,
+        rule: &'static Rule,
+    ) -> Option<Diagnostic> {
         let name = mention.name.as_str();
-        let supplies = |module: &Module| module.types.contains_key(name) || module.undefined_types.contains_key(name) || module.is_broken;
+        let supplies = |module: &Module| {
+            module.types.contains_key(name)
+                || module.undefined_types.contains_key(name)
+                || module.is_broken
+        };
         if self.modules().any(|(_, module)| supplies(module)) || PREDECLARED_TYPES.contains(&name) {
             return None;
         }
-        let declared = self.modules().flat_map(|(_, module)| module.types.keys().chain(module.undefined_types.keys()));
+        let declared = self
+            .modules()
+            .flat_map(|(_, module)| module.types.keys().chain(module.undefined_types.keys()));
         let known = BUILTIN_TYPES.into_iter().chain(declared.map(SmolStr::as_str));
         let meant = builtin_spelt_otherwise(name).or_else(|| closest(name, known));
         Some(Diagnostic::new(rule, mention.range, format!("unknown type `{name}`")).respell(meant))
@@ -177,11 +206,14 @@ impl Scope {
     /// Adds the skills that a name in `uses` stands for.
     pub(super) fn expand(&self, name: &str, skills: &mut Vec<SmolStr>) {
         let Some(members) = self.module.groups.get(name) else { return skills.push(name.into()) };
-        let mut visited: indexmap::IndexSet<&str, rustc_hash::FxBuildHasher> = members.iter().map(SmolStr::as_str).collect();
+        let mut visited: indexmap::IndexSet<&str, rustc_hash::FxBuildHasher> =
+            members.iter().map(SmolStr::as_str).collect();
         let mut next = 0;
         while let Some(&member) = visited.get_index(next) {
             match self.module.groups.get(member) {
-                Some(members) if !self.skills.contains_key(member) => visited.extend(members.iter().map(SmolStr::as_str)),
+                Some(members) if !self.skills.contains_key(member) => {
+                    visited.extend(members.iter().map(SmolStr::as_str))
+                }
                 _ => skills.push(member.into()),
             }
             next += 1;

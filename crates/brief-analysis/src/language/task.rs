@@ -39,7 +39,13 @@ pub(super) struct Members<'a> {
     pub(super) allow_is_sound: bool,
 }
 
-pub(super) fn check_task<'a>(db: &dyn Db, scope: &'a Scope, task: ast::Task<'a>, is_broken: bool, report: &mut Report) {
+pub(super) fn check_task<'a>(
+    db: &dyn Db,
+    scope: &'a Scope,
+    task: ast::Task<'a>,
+    is_broken: bool,
+    report: &mut Report,
+) {
     let Some(name) = task.name() else { return };
     let reported = report.diagnostics.len();
     let mut members = Members::sort(task, name, &mut report.diagnostics);
@@ -49,10 +55,16 @@ pub(super) fn check_task<'a>(db: &dyn Db, scope: &'a Scope, task: ast::Task<'a>,
     } else {
         members.check_outline(&mut report.diagnostics);
         policy = patterns::compile(db, scope, &members, &mut report.diagnostics);
-        let in_allow = |range| members.rules.iter().any(|block| block.kind() == Kind::Allow && block.range().contains_range(range));
-        let allow_has_errors = report.diagnostics[reported..].iter().any(|it| it.is_error() && in_allow(it.range));
+        let in_allow = |range| {
+            members
+                .rules
+                .iter()
+                .any(|block| block.kind() == Kind::Allow && block.range().contains_range(range))
+        };
+        let allow_has_errors =
+            report.diagnostics[reported..].iter().any(|it| it.is_error() && in_allow(it.range));
         members.allow_is_sound = !allow_has_errors;
-        members.check_uses(scope, &policy, report);
+        members.check_uses(scope, report);
         let performed = Checker::new(scope, Some((&members, &policy)), report).steps();
         for &test in &members.tests {
             Checker::new(scope, Some((&members, &policy)), report).test(test);
@@ -75,7 +87,11 @@ pub(super) fn check_task<'a>(db: &dyn Db, scope: &'a Scope, task: ast::Task<'a>,
 }
 
 impl<'a> Members<'a> {
-    fn sort(task: ast::Task<'a>, name: Token<'a>, diagnostics: &mut Vec<Diagnostic>) -> Members<'a> {
+    fn sort(
+        task: ast::Task<'a>,
+        name: Token<'a>,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Members<'a> {
         let mut members = Members {
             task,
             name,
@@ -96,7 +112,12 @@ impl<'a> Members<'a> {
                 None => *place = Some(*member),
                 Some(first) => {
                     let keyword = member.first::<Token<'a>>().map_or("", Token::text);
-                    let repeated = duplicate("a member", keyword, member.keyword_range(), first.keyword_range());
+                    let repeated = duplicate(
+                        "a member",
+                        keyword,
+                        member.keyword_range(),
+                        first.keyword_range(),
+                    );
                     diagnostics.push(repeated.fix("merge the two"));
                 }
             };
@@ -108,8 +129,12 @@ impl<'a> Members<'a> {
                 Member::Extras(_) => set(&mut members.extras),
                 Member::TextExtras(_) => set(&mut members.text_extras),
                 Member::Provides(_) => set(&mut members.provides),
-                Member::Forbids(_) | Member::Allow(_) | Member::Deny(_) => members.rules.push(member),
-                Member::Parallel(_) | Member::Fallback(_) | Member::Retry(_) => members.combinators.push(member),
+                Member::Forbids(_) | Member::Allow(_) | Member::Deny(_) => {
+                    members.rules.push(member)
+                }
+                Member::Parallel(_) | Member::Fallback(_) | Member::Retry(_) => {
+                    members.combinators.push(member)
+                }
                 Member::Test(test) => members.tests.push(test),
                 Member::Needs(_) => {}
             }
@@ -121,9 +146,20 @@ impl<'a> Members<'a> {
         self.uses.into_iter().flat_map(Node::names)
     }
 
+    /// The entry `skill "…"` of `forbids` that names it.
+    pub(super) fn forbidden_skill(&self, skill: &str) -> Option<TextRange> {
+        let mut entries = self.rules.iter().flat_map(|block| block.all::<ast::Entry<'a>>());
+        let names_it = |entry: &ast::Entry<'a>| {
+            entry.keyword() == Some(Kind::SkillKw)
+                && entry.string().is_some_and(|name| name.value() == skill)
+        };
+        entries.find(names_it).map(|entry| entry.range())
+    }
+
     /// Makes the fix add a member at the top of the task.
     pub(super) fn add_member(&self, diagnostic: Diagnostic, text: &str) -> Diagnostic {
-        let after = self.goal.map(Node::range).or(self.task.token(Kind::LeftBrace).map(Token::range));
+        let after =
+            self.goal.map(Node::range).or(self.task.token(Kind::LeftBrace).map(Token::range));
         diagnostic.insert(after.unwrap_or(self.task.range()).end(), format!("\n    {text}"))
     }
 
@@ -131,23 +167,38 @@ impl<'a> Members<'a> {
     pub(super) fn add_use(&self, diagnostic: Diagnostic, skill: &str) -> Diagnostic {
         match self.uses {
             Some(uses) => add_to_list(diagnostic, uses, skill),
-            None => diagnostic.insert(self.task.names().last().unwrap_or(self.name).range().end(), format!(" uses [{skill}]")),
+            None => diagnostic.insert(
+                self.task.names().last().unwrap_or(self.name).range().end(),
+                format!(" uses [{skill}]"),
+            ),
         }
     }
 
     fn check_outline(&self, diagnostics: &mut Vec<Diagnostic>) {
         let name = self.name.text();
         if self.goal.is_none() {
-            let diagnostic = Diagnostic::new(&MISSING_GOAL, self.name.range(), format!("the task `{name}` has no goal"));
+            let diagnostic = Diagnostic::new(
+                &MISSING_GOAL,
+                self.name.range(),
+                format!("the task `{name}` has no goal"),
+            );
             diagnostics.push(self.add_member(diagnostic, "goal = \"\""));
         }
         if let Some(extras) = self.text_extras {
-            diagnostics.push(Diagnostic::new(&TEXT_EXTRAS, extras.keyword_range(), "these extras have no types"));
+            diagnostics.push(Diagnostic::new(
+                &TEXT_EXTRAS,
+                extras.keyword_range(),
+                "these extras have no types",
+            ));
         }
         for annotation in self.task.annotations() {
             if annotation.label() == "BriefBuilder" && self.provides.is_none() {
                 let message = format!("the builder `{name}` does not say what it provides");
-                diagnostics.push(Diagnostic::new(&BUILDER_WITHOUT_PROVIDES, annotation.range(), message));
+                diagnostics.push(Diagnostic::new(
+                    &BUILDER_WITHOUT_PROVIDES,
+                    annotation.range(),
+                    message,
+                ));
             }
             diagnostics.extend(likely_misspelling(annotation, &["BriefBuilder"]));
         }
@@ -159,14 +210,18 @@ impl<'a> Members<'a> {
             for step in combinator.names().filter(|step| !steps.0.contains_key(step.text())) {
                 let meant = closest(step.text(), self.steps.iter().map(|(name, _)| name.text()));
                 let message = format!("`{name}` has no step `{}`", step.text());
-                diagnostics.push(Diagnostic::new(&UNKNOWN_STEP, step.range(), message).respell(meant));
+                diagnostics
+                    .push(Diagnostic::new(&UNKNOWN_STEP, step.range(), message).respell(meant));
             }
             report_repeats(**combinator, diagnostics);
         }
-        self.uses.into_iter().chain(self.effects).for_each(|list| report_repeats(list, diagnostics));
+        self.uses
+            .into_iter()
+            .chain(self.effects)
+            .for_each(|list| report_repeats(list, diagnostics));
     }
 
-    fn check_uses(&self, scope: &Scope, policy: &Policy, report: &mut Report) {
+    fn check_uses(&self, scope: &Scope, report: &mut Report) {
         let mut skills = Vec::new();
         for name in self.used_names() {
             skills.clear();
@@ -176,26 +231,44 @@ impl<'a> Members<'a> {
                     true => format!("`{skill}`"),
                     false => format!("`{skill}`, which `{}` includes,", name.text()),
                 };
-                let is_whole = |it: &&brief_policy::Pattern| it.function.is_none() && it.skill == *skill;
-                if let Some(forbidden) = policy.forbids.iter().find(is_whole) {
-                    let diagnostic = Diagnostic::new(&FORBIDDEN_SKILL, name.range(), format!("{} is both used and forbidden", subject()));
-                    report.diagnostics.push(diagnostic.label(forbidden.range, "forbidden here"));
+                if let Some(forbidden) = self.forbidden_skill(skill) {
+                    let diagnostic = Diagnostic::new(
+                        &FORBIDDEN_SKILL,
+                        name.range(),
+                        format!("{} is both used and forbidden", subject()),
+                    );
+                    report.diagnostics.push(diagnostic.label(forbidden, "forbidden here"));
                 }
                 if !scope.skills.contains_key(skill) {
                     let range = name.range();
-                    not_imported(scope, report, Diagnostic::new(&NOT_IMPORTED, range, format!("{} is not imported", subject())), skill, skill == name.text());
+                    not_imported(
+                        scope,
+                        report,
+                        Diagnostic::new(
+                            &NOT_IMPORTED,
+                            range,
+                            format!("{} is not imported", subject()),
+                        ),
+                        skill,
+                        skill == name.text(),
+                    );
                 }
             }
         }
     }
 
-    fn check_unused_skills(&self, scope: &Scope, policy: &Policy, diagnostics: &mut Vec<Diagnostic>) {
+    fn check_unused_skills(
+        &self,
+        scope: &Scope,
+        policy: &Policy,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) {
         let is_needed = |skill: &SmolStr| {
             let performed = policy.performed.as_deref().unwrap_or_default();
             performed.binary_search_by(|(called, _)| called.cmp(skill)).is_ok()
                 || policy.allow.iter().flatten().any(|pattern| pattern.skill == *skill)
                 // These have an error of their own.
-                || policy.forbids.iter().any(|it| it.function.is_none() && it.skill == *skill)
+                || self.forbidden_skill(skill).is_some()
                 || !scope.skills.contains_key(skill)
         };
         let mut skills = Vec::new();
@@ -203,7 +276,11 @@ impl<'a> Members<'a> {
             skills.clear();
             scope.expand(name.text(), &mut skills);
             if !skills.iter().any(is_needed) {
-                diagnostics.push(Diagnostic::new(&UNUSED_SKILL, name.range(), format!("no step calls `{}`", name.text())));
+                diagnostics.push(Diagnostic::new(
+                    &UNUSED_SKILL,
+                    name.range(),
+                    format!("no step calls `{}`", name.text()),
+                ));
             }
         }
     }
@@ -211,13 +288,21 @@ impl<'a> Members<'a> {
 
 /// Reports `diagnostic` with the likelier fix: another spelling, if its range may be respelt, or
 /// else an import.
-pub(super) fn not_imported(scope: &Scope, report: &mut Report, diagnostic: Diagnostic, skill: &str, may_respell: bool) {
+pub(super) fn not_imported(
+    scope: &Scope,
+    report: &mut Report,
+    diagnostic: Diagnostic,
+    skill: &str,
+    may_respell: bool,
+) {
     let known = scope.skill_names().chain(scope.module.groups.keys().map(SmolStr::as_str));
     let meant = closest(skill, known).filter(|_| may_respell);
     if meant.is_none() {
         report.wanted_imports.push((report.diagnostics.len(), skill.into()));
     }
-    report.diagnostics.push(diagnostic.fix(format!("add `import skill \"{skill}\"`")).respell(meant));
+    report
+        .diagnostics
+        .push(diagnostic.fix(format!("add `import skill \"{skill}\"`")).respell(meant));
 }
 
 /// Makes the fix add a name to `uses […]` or `effects […]`.
@@ -236,7 +321,8 @@ fn report_repeats(list: Node<'_>, diagnostics: &mut Vec<Diagnostic>) {
     for name in list.names() {
         if let Some(first) = seen.insert(name.text(), name.range()) {
             let message = format!("`{}` is listed twice", name.text());
-            diagnostics.push(Diagnostic::new(&REDUNDANT, name.range(), message).label(first, "also here"));
+            diagnostics
+                .push(Diagnostic::new(&REDUNDANT, name.range(), message).label(first, "also here"));
         }
     }
 }

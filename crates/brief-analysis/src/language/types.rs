@@ -170,7 +170,9 @@ impl Type {
                 let arguments = named.arguments.iter().map(each).collect();
                 Type::Named(Named { name: named.name.clone(), arguments, home: named.home }.into())
             }
-            Type::Refined(refined) => each(&refined.ty).refine(refined.constraints.clone(), refined.linearity),
+            Type::Refined(refined) => {
+                each(&refined.ty).refine(refined.constraints.clone(), refined.linearity)
+            }
             other => other.clone(),
         };
         substituted.bounded()
@@ -184,12 +186,16 @@ impl Type {
                     *slot = actual.clone();
                 }
             }
-            (Type::List(inner), Type::List(actual)) | (Type::Optional(inner), Type::Optional(actual)) => {
+            (Type::List(inner), Type::List(actual))
+            | (Type::Optional(inner), Type::Optional(actual)) => {
                 inner.infer(actual, arguments);
             }
             (Type::Optional(inner), actual) => inner.infer(actual, arguments),
             (Type::Map(parts), Type::Map(actual)) | (Type::Result(parts), Type::Result(actual)) => {
-                parts.iter().zip(actual.iter()).for_each(|(part, actual)| part.infer(actual, arguments));
+                parts
+                    .iter()
+                    .zip(actual.iter())
+                    .for_each(|(part, actual)| part.infer(actual, arguments));
             }
             (Type::Named(named), Type::Named(actual)) if named.name == actual.name => {
                 let pairs = named.arguments.iter().zip(&actual.arguments);
@@ -199,7 +205,11 @@ impl Type {
         }
     }
 
-    pub(super) fn refine(self, mut constraints: Vec<Constraint>, mut linearity: Option<Linearity>) -> Type {
+    pub(super) fn refine(
+        self,
+        mut constraints: Vec<Constraint>,
+        mut linearity: Option<Linearity>,
+    ) -> Type {
         if constraints.is_empty() && linearity.is_none() {
             return self;
         }
@@ -223,12 +233,15 @@ impl fmt::Display for Type {
             Type::Unit => ("Unit", &[]),
             Type::List(inner) => ("List", std::slice::from_ref(inner)),
             Type::Map(parts) => ("Map", &parts[..]),
-            Type::Result(parts) => ("Result", &parts[..if parts[1] == Type::Unknown { 1 } else { 2 }]),
+            Type::Result(parts) => {
+                ("Result", &parts[..if parts[1] == Type::Unknown { 1 } else { 2 }])
+            }
             Type::Parameter(_, name) => (name, &[]),
             Type::Named(named) => (&named.name, &named.arguments),
             Type::Optional(inner) => return inner.fmt(f).and_then(|()| f.write_str("?")),
             Type::Record(fields) => {
-                let fields: Vec<String> = fields.iter().map(|(name, ty)| format!("{name}: {ty}")).collect();
+                let fields: Vec<String> =
+                    fields.iter().map(|(name, ty)| format!("{name}: {ty}")).collect();
                 return write!(f, "{{ {} }}", fields.join(", "));
             }
             Type::Refined(refined) => return refined.ty.fmt(f),
@@ -245,7 +258,8 @@ impl fmt::Display for Type {
 impl Function {
     /// `name(a: A, b: B?)`
     pub(super) fn signature(&self, name: &str) -> String {
-        let parameters: Vec<String> = self.parameters.iter().map(|(name, ty)| format!("{name}: {ty}")).collect();
+        let parameters: Vec<String> =
+            self.parameters.iter().map(|(name, ty)| format!("{name}: {ty}")).collect();
         format!("{name}({})", parameters.join(", "))
     }
 }

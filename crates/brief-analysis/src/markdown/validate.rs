@@ -12,8 +12,8 @@ use crate::registry::block::{BAD_OPENER, NO_COMPLETE_BLOCK};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Wanted {
-    /// An Outcome Brief if there is one, else a checkpoint.
-    Auto,
+    /// An Outcome Brief if there is one, else a checkpoint, which must have the mode if one is given.
+    Auto(Option<Mode>),
     Outcome,
     Checkpoint(Option<Mode>),
 }
@@ -37,7 +37,7 @@ pub enum FieldValue {
 impl Wanted {
     fn kind(self) -> Option<&'static str> {
         match self {
-            Wanted::Auto => None,
+            Wanted::Auto(_) => None,
             Wanted::Outcome => Some("outcome-brief"),
             Wanted::Checkpoint(_) => Some("session-checkpoint"),
         }
@@ -63,9 +63,9 @@ pub fn validate(db: &dyn Db, file: File, wanted: Wanted) -> Validation {
     let outcome = last(|kind| kind == Kind::Outcome);
     let checkpoint = last(|kind| matches!(kind, Kind::Checkpoint(_)));
     let (wanted, block) = match wanted {
-        Wanted::Auto if outcome.is_some() => (Wanted::Outcome, outcome),
-        Wanted::Auto if checkpoint.is_some() => (Wanted::Checkpoint(None), checkpoint),
-        Wanted::Auto | Wanted::Outcome => (wanted, outcome),
+        Wanted::Auto(_) if outcome.is_some() => (Wanted::Outcome, outcome),
+        Wanted::Auto(mode) if checkpoint.is_some() => (Wanted::Checkpoint(mode), checkpoint),
+        Wanted::Auto(_) | Wanted::Outcome => (wanted, outcome),
         Wanted::Checkpoint(_) => (wanted, checkpoint),
     };
     match block {
@@ -90,7 +90,7 @@ fn other_mode(block: &Block<'_>, wanted: Wanted) -> Option<Diagnostic> {
 
 fn no_block(wanted: Wanted, text: &str) -> Diagnostic {
     let (name, opener) = match wanted {
-        Wanted::Auto => ("Outcome Brief or checkpoint", "briefspec:outcome:v1".to_owned()),
+        Wanted::Auto(_) => ("Outcome Brief or checkpoint", "briefspec:outcome:v1".to_owned()),
         Wanted::Outcome => ("Outcome Brief", "briefspec:outcome:v1".to_owned()),
         Wanted::Checkpoint(mode) => {
             let mode = mode.unwrap_or(Mode::Orient).name();

@@ -31,6 +31,10 @@ super::rules! {
     /// A contract holds nothing but comments, or an interface declares no function.
     EMPTY_FILE: Warning "W005", "Empty file", "write its contents, or delete it";
 
+    /// An entry of `[ci] examples` in `brief.toml` matches no file that can be checked. A CI run that
+    /// checks nothing must not pass.
+    EMPTY_CI_ENTRY: Error "E006", "`[ci]` entry matches nothing", "correct the entry, or remove it";
+
     /// The checker itself failed on this file. The file counts as failing, and the others are
     /// still checked.
     CHECKER_FAILED: Error "E009", "Internal error", "report this, with the file, as a bug in brief";

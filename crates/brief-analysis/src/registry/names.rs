@@ -34,7 +34,7 @@ super::rules! {
     ///
     /// 1. `N.briefskill` in the folder that `[skills.N] path` names in `brief.toml`;
     /// 2. `.claude/skills/N/N.briefskill` in the contract's folder, then in each folder above it up
-    ///    to the project's root, then in the working folder;
+    ///    to the project's root, if there is one, then in the working folder;
     /// 3. `N.briefskill` beside the contract.
     ///
     /// An inline `effect N { … }` stands in for the file. `brief check --allow-missing-skills`

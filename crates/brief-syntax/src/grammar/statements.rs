@@ -42,7 +42,8 @@ fn body(p: &mut Parser<'_>, mut member: impl FnMut(&mut Parser<'_>)) {
     let starts_statement = |p: &Parser<'_>, n| starts::binding(p, n) || p.nth(n) == Kind::PerformKw;
     block(p, starts_statement, starts::member_or_item, |p| {
         // A line that starts otherwise may be the rest of the statement that failed.
-        if p.at(Kind::At) || (p.current().is_keyword() && !p.at(Kind::FnKw)) {
+        let is_keyword = |p: &Parser<'_>| p.current().is_keyword() || p.nth(1) == Kind::Name;
+        if p.at(Kind::At) || (is_keyword(p) && !p.at(Kind::FnKw)) {
             p.fresh_start();
         }
         member(p);

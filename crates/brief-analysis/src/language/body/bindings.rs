@@ -57,7 +57,13 @@ pub(super) struct Checkpoint {
 }
 
 impl<'a> Bindings<'a> {
-    pub(super) fn bind(&mut self, name: &'a str, range: TextRange, mut known: Known<'a>, mut duty: Duty<'a>) {
+    pub(super) fn bind(
+        &mut self,
+        name: &'a str,
+        range: TextRange,
+        mut known: Known<'a>,
+        mut duty: Duty<'a>,
+    ) {
         if matches!(known.value, Value::List(_) | Value::Record(_)) {
             known.value = Value::Unknown;
         }
@@ -103,17 +109,34 @@ impl<'a> Bindings<'a> {
     }
 
     /// Passes a linear value on at `range`, in a step that `retry` may run again.
-    pub(super) fn spend(&mut self, slot: Slot, range: TextRange, retry: Option<TextRange>) -> Option<Diagnostic> {
+    pub(super) fn spend(
+        &mut self,
+        slot: Slot,
+        range: TextRange,
+        retry: Option<TextRange>,
+    ) -> Option<Diagnostic> {
         let value = &mut self.linear[slot.0];
         let diagnostic = match (value.spent_at, retry) {
             (Some(first), _) => {
-                let diagnostic = Diagnostic::new(&LINEAR_REUSED, range, "this linear value has already been passed on");
-                return Some(diagnostic.label(first, "first passed here").label(value.origin, "linear from here"));
+                let diagnostic = Diagnostic::new(
+                    &LINEAR_REUSED,
+                    range,
+                    "this linear value has already been passed on",
+                );
+                return Some(
+                    diagnostic
+                        .label(first, "first passed here")
+                        .label(value.origin, "linear from here"),
+                );
             }
             (None, Some(retry)) if slot.0 < self.first_of_step => Some(
-                Diagnostic::new(&LINEAR_REUSED, range, "a retry would pass this linear value again")
-                    .label(retry, "this may run the step again")
-                    .fix("get the value in the same step, or do not retry the step"),
+                Diagnostic::new(
+                    &LINEAR_REUSED,
+                    range,
+                    "a retry would pass this linear value again",
+                )
+                .label(retry, "this may run the step again")
+                .fix("get the value in the same step, or do not retry the step"),
             ),
             _ => None,
         };
@@ -149,9 +172,16 @@ impl<'a> Bindings<'a> {
     pub(super) fn report_unmet_duties(&self, diagnostics: &mut Vec<Diagnostic>) {
         for &Binding { name, range, duty, .. } in &self.all {
             if duty.must_consume {
-                diagnostics.push(Diagnostic::new(&LINEAR_UNUSED, range, format!("`{name}` is a `@once` result, and is never used")));
+                diagnostics.push(Diagnostic::new(
+                    &LINEAR_UNUSED,
+                    range,
+                    format!("`{name}` is a `@once` result, and is never used"),
+                ));
             } else if duty.should_use {
-                diagnostics.push(Diagnostic::new(&UNUSED_RESULT, range, format!("`{name}` is never used")).replace(range, "_"));
+                diagnostics.push(
+                    Diagnostic::new(&UNUSED_RESULT, range, format!("`{name}` is never used"))
+                        .replace(range, "_"),
+                );
             }
             diagnostics.extend(duty.unhandled.map(unhandled_result));
         }

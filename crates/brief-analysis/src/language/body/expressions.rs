@@ -27,7 +27,8 @@ impl<'a> Checker<'a, '_> {
         let message = format!("expected `{expected}`, found `{}`", clip(&known.ty.to_string()));
         let mut diagnostic = Diagnostic::new(&TYPE_MISMATCH, expr.range(), message);
         if self.opened(&known.ty).is_some_and(|inner| self.scope.fits(&inner, expected)) {
-            diagnostic = diagnostic.fix("add `?` to take the value out").insert(expr.range().end(), "?");
+            diagnostic =
+                diagnostic.fix("add `?` to take the value out").insert(expr.range().end(), "?");
         }
         self.push_unless_condition(diagnostic);
         Known { slot: known.slot, ..Known::of(expected.clone()) }
@@ -43,19 +44,26 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn check_constraints(&mut self, constraints: &[Constraint], value: &Value<'_>, expr: Expr<'a>) {
-        let Some(broken) = constraints.iter().find(|constraint| !constraint.admits(value)) else { return };
-        let message = format!("`{}` breaks `{}`", clip(&value.to_string()), clip(&broken.to_string()));
+        let Some(broken) = constraints.iter().find(|constraint| !constraint.admits(value)) else {
+            return;
+        };
+        let message =
+            format!("`{}` breaks `{}`", clip(&value.to_string()), clip(&broken.to_string()));
         let mut diagnostic = Diagnostic::new(&BROKEN_CONSTRAINT, expr.range(), message);
         if let Constraint::OneOf(values) = broken {
             let values: Vec<String> = values.iter().map(source_of).collect();
             let meant = match expr {
-                Expr::Literal(token) if token.text().len() > 5 => closest(token.text(), values.iter().map(String::as_str)),
+                Expr::Literal(token) if token.text().len() > 5 => {
+                    closest(token.text(), values.iter().map(String::as_str))
+                }
                 _ => None,
             };
             diagnostic = diagnostic.fix(format!("use {}", list(&values, "or"))).respell(meant);
         }
         // The same constraint may be written both in the interface and on the argument.
-        if self.report.diagnostics.last().is_none_or(|last| last.rule != diagnostic.rule || last.range.end() != diagnostic.range.end()) {
+        if self.report.diagnostics.last().is_none_or(|last| {
+            last.rule != diagnostic.rule || last.range.end() != diagnostic.range.end()
+        }) {
             self.push(diagnostic);
         }
     }
@@ -69,7 +77,9 @@ impl<'a> Checker<'a, '_> {
             }
             Expr::Name(name) => match self.bindings.read(name.text()) {
                 Some((_, known)) => known,
-                None => self.variant(None, name, None, expected).unwrap_or_else(|| self.unbound(name)),
+                None => {
+                    self.variant(None, name, None, expected).unwrap_or_else(|| self.unbound(name))
+                }
             },
             Expr::Perform(call) => self.perform(call),
             Expr::Try(node) => {
@@ -116,7 +126,10 @@ impl<'a> Checker<'a, '_> {
         let text = name.text();
         if self.place == Place::Code && self.reported.insert(("name", text)) {
             let meant = closest(text, self.bindings.recent_names());
-            self.push(Diagnostic::new(&UNBOUND_NAME, name.range(), format!("`{text}` is not defined")).respell(meant));
+            self.push(
+                Diagnostic::new(&UNBOUND_NAME, name.range(), format!("`{text}` is not defined"))
+                    .respell(meant),
+            );
         }
         Known::UNKNOWN
     }
@@ -132,7 +145,9 @@ impl<'a> Checker<'a, '_> {
                     }
                     self.check_constraints(&[constraint], &known.value, inner);
                 }
-                Meaning::Linear(_) if known.slot.is_none() => known.slot = Some(self.bindings.new_slot(annotation.range())),
+                Meaning::Linear(_) if known.slot.is_none() => {
+                    known.slot = Some(self.bindings.new_slot(annotation.range()))
+                }
                 _ => {}
             }
         }
@@ -140,7 +155,9 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn field_access(&mut self, access: ast::FieldAccess<'a>, expected: &Type) -> Known<'a> {
-        let (Some(base), Some(field)) = (access.expr(), access.name()) else { return Known::UNKNOWN };
+        let (Some(base), Some(field)) = (access.expr(), access.name()) else {
+            return Known::UNKNOWN;
+        };
         if let Some(variant) = self.qualified_variant(access, None, expected) {
             return variant;
         }
@@ -148,12 +165,16 @@ impl<'a> Checker<'a, '_> {
         let name = field.text();
         let known_fields: Vec<&str> = match self.scope.shape(&base_type) {
             Shape::Unknown => return Known::UNKNOWN,
-            Shape::Builtin(Type::String | Type::List(_)) if name == "length" => return Known::of(Type::Int),
+            Shape::Builtin(Type::String | Type::List(_)) if name == "length" => {
+                return Known::of(Type::Int);
+            }
             Shape::Builtin(Type::Map(parts)) => return Known::of(parts[1].clone()),
-            Shape::Builtin(Type::Record(fields)) => match fields.iter().find(|(key, _)| key == name) {
-                Some((_, ty)) => return Known::of(ty.clone()),
-                None => fields.iter().map(|(key, _)| key.as_str()).collect(),
-            },
+            Shape::Builtin(Type::Record(fields)) => {
+                match fields.iter().find(|(key, _)| key == name) {
+                    Some((_, ty)) => return Known::of(ty.clone()),
+                    None => fields.iter().map(|(key, _)| key.as_str()).collect(),
+                }
+            }
             Shape::Defined(named, Body::Struct(fields)) => match fields.get(name) {
                 Some(ty) => return Known::of(ty.substitute(&named.arguments)),
                 None => fields.keys().take(200).map(SmolStr::as_str).collect(),
@@ -185,7 +206,13 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// A list or a record that holds a linear value is linear itself.
-    pub(super) fn wrap(&mut self, ty: Type, value: Value<'a>, holds_linear: bool, range: TextRange) -> Known<'a> {
+    pub(super) fn wrap(
+        &mut self,
+        ty: Type,
+        value: Value<'a>,
+        holds_linear: bool,
+        range: TextRange,
+    ) -> Known<'a> {
         Known { ty, value, slot: holds_linear.then(|| self.bindings.new_slot(range)) }
     }
 
@@ -202,12 +229,16 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn record(&mut self, node: ast::Record<'a>, expected: &Type) -> Known<'a> {
-        let written = node.name().map(|name| self.scope.named_type(name.text()).unwrap_or_else(|| self.unbound(name).ty));
+        let written = node.name().map(|name| {
+            self.scope.named_type(name.text()).unwrap_or_else(|| self.unbound(name).ty)
+        });
         let expected = written.as_ref().unwrap_or(expected);
         let shape = self.wanted(expected);
         let (mut seen, mut holds_linear) = (crate::language::Seen::default(), false);
         let (mut types, mut values) = (Vec::new(), Vec::new());
-        for (name, value) in node.all::<Argument<'a>>().filter_map(|field| Some((field.name?, field.value))) {
+        for (name, value) in
+            node.all::<Argument<'a>>().filter_map(|field| Some((field.name?, field.value)))
+        {
             seen.insert(name, "a field", &mut self.report.diagnostics);
             let key = name.value();
             let wanted = match &shape {
@@ -229,12 +260,23 @@ impl<'a> Checker<'a, '_> {
         }
         let ty = match shape {
             Shape::Defined(named, Body::Struct(fields)) => {
-                let given: rustc_hash::FxHashSet<&SmolStr> = types.iter().map(|(name, _)| name).collect();
-                let missing: Vec<&SmolStr> = fields.iter().filter(|(name, ty)| !ty.is_optional() && !given.contains(name)).map(|(name, _)| name).collect();
+                let given: rustc_hash::FxHashSet<&SmolStr> =
+                    types.iter().map(|(name, _)| name).collect();
+                let missing: Vec<&SmolStr> = fields
+                    .iter()
+                    .filter(|(name, ty)| !ty.is_optional() && !given.contains(name))
+                    .map(|(name, _)| name)
+                    .collect();
                 // An unknown field is likely the missing one, and a mock gives only what matters.
-                if !missing.is_empty() && self.place == Place::Code && given.iter().all(|&name| fields.contains_key(name)) {
+                if !missing.is_empty()
+                    && self.place == Place::Code
+                    && given.iter().all(|&name| fields.contains_key(name))
+                {
                     let message = format!("this `{}` lacks {}", named.name, list(missing, "and"));
-                    self.push(Diagnostic::new(&UNKNOWN_FIELD, node.range(), message).fix("give every field that is not optional"));
+                    self.push(
+                        Diagnostic::new(&UNKNOWN_FIELD, node.range(), message)
+                            .fix("give every field that is not optional"),
+                    );
                 }
                 expected.plain().clone()
             }
@@ -245,9 +287,13 @@ impl<'a> Checker<'a, '_> {
 
     fn binary(&mut self, node: ast::Binary<'a>) -> Known<'a> {
         let mut operands = node.all::<Expr<'a>>();
-        if let (Some(left), Some(right), Some(operator)) = (operands.next(), operands.next(), node.operator()) {
+        if let (Some(left), Some(right), Some(operator)) =
+            (operands.next(), operands.next(), node.operator())
+        {
             match operator.kind() {
-                Kind::AndAnd | Kind::PipePipe => [left, right].into_iter().for_each(|it| drop(self.check(it, &Type::Bool))),
+                Kind::AndAnd | Kind::PipePipe => {
+                    [left, right].into_iter().for_each(|it| drop(self.check(it, &Type::Bool)))
+                }
                 Kind::EqualsEquals | Kind::BangEquals => self.compare(left, right),
                 _ => [left, right].into_iter().for_each(|it| drop(self.check(it, &Type::Float))),
             }
@@ -260,7 +306,8 @@ impl<'a> Checker<'a, '_> {
         let right_type = self.infer(right, &left_type).ty;
         if !self.scope.fits(&left_type, &right_type) && !self.scope.fits(&right_type, &left_type) {
             let message = format!("`{left_type}` and `{right_type}` are never equal");
-            let diagnostic = Diagnostic::new(&TYPE_MISMATCH, left.range().cover(right.range()), message);
+            let diagnostic =
+                Diagnostic::new(&TYPE_MISMATCH, left.range().cover(right.range()), message);
             self.push_unless_condition(diagnostic.fix("compare values of one type"));
         }
     }

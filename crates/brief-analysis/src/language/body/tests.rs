@@ -58,13 +58,25 @@ impl<'a> Checker<'a, '_> {
             seen.insert(name, "a mock of", &mut self.report.diagnostics);
             let function = skill.and_then(|skill| self.resolve_function(skill_name, skill, name));
             let names: Vec<Token<'a>> = mocked.params().collect();
-            if let Some(function) = function.filter(|function| names.len() > function.parameters.len()) {
-                let message = format!("`{}` has {}, not {}", name.text(), count(function.parameters.len(), "parameter"), names.len());
-                self.push(Diagnostic::new(&ARGUMENT_COUNT, name.range(), message).fix(format!("mock it as `{}`", function.signature(name.text()))));
+            if let Some(function) =
+                function.filter(|function| names.len() > function.parameters.len())
+            {
+                let message = format!(
+                    "`{}` has {}, not {}",
+                    name.text(),
+                    count(function.parameters.len(), "parameter"),
+                    names.len()
+                );
+                self.push(
+                    Diagnostic::new(&ARGUMENT_COUNT, name.range(), message)
+                        .fix(format!("mock it as `{}`", function.signature(name.text()))),
+                );
             }
             let checkpoint = self.bindings.checkpoint();
             for (index, name) in names.into_iter().enumerate() {
-                let ty = function.and_then(|function| function.parameters.get_index(index)).map_or(Type::Unknown, |(_, ty)| ty.clone());
+                let ty = function
+                    .and_then(|function| function.parameters.get_index(index))
+                    .map_or(Type::Unknown, |(_, ty)| ty.clone());
                 self.bindings.bind(name.text(), name.range(), Known::of(ty), Duty::default());
             }
             self.infer(reply, &Type::Unknown);

@@ -1,0 +1,5 @@
+//! Writes new projects.
+
+mod init;
+
+pub use init::{InitError, init};

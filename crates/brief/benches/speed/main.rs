@@ -1,0 +1,151 @@
+//! Times whole `brief check` processes, and edits through the language server.
+//!
+//! `cargo bench -p brief --bench speed -- [--peer PROGRAM] [FILTER]`. A peer's runs alternate with
+//! ours, so both meet the same machine.
+
+#[path = "../../tests/support/client.rs"]
+mod client;
+mod inputs;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use client::{Client, edit};
+use serde_json::json;
+use wait4::Wait4;
+
+/// How long one row may take, once each program has run three times.
+const BUDGET: Duration = Duration::from_secs(2);
+
+fn main() {
+    let mut programs = vec![PathBuf::from(env!("CARGO_BIN_EXE_brief"))];
+    let mut filter = String::new();
+    let mut arguments = std::env::args().skip(1);
+    while let Some(argument) = arguments.next() {
+        match argument.as_str() {
+            "--peer" => programs.push(arguments.next().expect("--peer takes a program").into()),
+            "--bench" => {}
+            _ => filter = argument,
+        }
+    }
+    let root = tempfile::tempdir().unwrap();
+    inputs::write_skills(root.path());
+    println!("| Benchmark | Lines | brief | Peak memory | Peer | Ratio |\n|-|-:|-:|-:|-:|-:|");
+    let shapes: [(&str, inputs::Shape); 6] = [
+        ("check, many tasks", inputs::many_tasks),
+        ("check, long tasks", inputs::long_tasks),
+        ("check, policies", inputs::policies),
+        ("check, types and goals", inputs::described),
+        ("check, one step", inputs::one_step),
+        ("check, every line warns", inputs::all_warnings),
+    ];
+    for (name, shape) in shapes.into_iter().filter(|(name, _)| name.contains(&filter)) {
+        for lines in [200, 10_000, 100_000] {
+            std::fs::write(root.path().join("task.brief"), shape(lines)).unwrap();
+            let mut peak = 0;
+            let medians = alternate(programs.len(), |index| {
+                let (time, memory) = check(&programs[index], root.path());
+                peak = peak.max(if index == 0 { memory } else { 0 });
+                time
+            });
+            print_row(name, lines, &medians, &format!("{} MiB", peak >> 20));
+        }
+    }
+    for (name, shape) in [
+        ("edit, many tasks", inputs::many_tasks as inputs::Shape),
+        ("edit, one step", inputs::one_step),
+    ] {
+        for lines in [200, 10_000].into_iter().filter(|_| name.contains(&filter)) {
+            let mut editors: Vec<Editor> = programs
+                .iter()
+                .map(|program| Editor::open(program, root.path(), shape(lines)))
+                .collect();
+            print_row(
+                name,
+                lines,
+                &alternate(editors.len(), |index| editors[index].type_once()),
+                "",
+            );
+        }
+    }
+}
+
+/// The median time of each program.
+fn alternate(programs: usize, mut run: impl FnMut(usize) -> Duration) -> Vec<Duration> {
+    let mut times = vec![Vec::new(); programs];
+    let started = Instant::now();
+    while times[0].len() < 3 || started.elapsed() < BUDGET {
+        times.iter_mut().enumerate().for_each(|(index, times)| times.push(run(index)));
+    }
+    times.iter_mut().for_each(|times| times.sort());
+    times.iter().map(|times| times[times.len() / 2]).collect()
+}
+
+fn print_row(name: &str, lines: usize, medians: &[Duration], memory: &str) {
+    let show = |time: &Duration| format!("{:.2} ms", time.as_secs_f64() * 1000.0);
+    let ratio = medians.get(1).map(|peer| format!("{:.1}×", peer.div_duration_f64(medians[0])));
+    let peer = medians.get(1).map(show);
+    println!(
+        "| {name} | {lines} | {} | {memory} | {} | {} |",
+        show(&medians[0]),
+        peer.unwrap_or_default(),
+        ratio.unwrap_or_default()
+    );
+}
+
+/// The time and the peak memory in bytes.
+fn check(program: &Path, root: &Path) -> (Duration, u64) {
+    let mut command = Command::new(program);
+    command
+        .args(["check", "task.brief"])
+        .current_dir(root)
+        .env("HOME", root)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    let started = Instant::now();
+    let ended = command.spawn().and_then(|mut child| child.wait4()).unwrap();
+    let time = started.elapsed();
+    assert!(ended.status.success(), "{} rejects the input", program.display());
+    (time, ended.rusage.maxrss)
+}
+
+/// Types a letter into a skill's name in the middle of the file, and takes it out again.
+struct Editor {
+    client: Client,
+    text: String,
+    offset: usize,
+    place: (usize, usize),
+    version: i64,
+}
+
+impl Editor {
+    fn open(program: &Path, root: &Path, text: String) -> Editor {
+        let mut client = Client::start(program, root, json!({}));
+        client.open("task.brief", &text);
+        client.expect("task.brief", &[]);
+        let offset = text.len() / 2 + text[text.len() / 2..].find("Mail.send").unwrap();
+        let place = (
+            text[..offset].matches('\n').count(),
+            offset - text[..offset].rfind('\n').unwrap() - 1,
+        );
+        Editor { client, text, offset, place, version: 1 }
+    }
+
+    fn type_once(&mut self) -> Duration {
+        self.version += 1;
+        let breaks = self.version % 2 == 0;
+        let (removed, typed) = if breaks { (0, "X") } else { (1, "") };
+        self.text.replace_range(self.offset..self.offset + removed, typed);
+        let sync = &self.client.capabilities["textDocumentSync"];
+        let change = match sync == 2 || sync["change"] == 2 {
+            true => edit(self.place, (self.place.0, self.place.1 + removed), typed),
+            false => json!({ "text": self.text }),
+        };
+        let started = Instant::now();
+        self.client.change("task.brief", self.version, json!([change]));
+        self.client
+            .published("task.brief", |params| (params["diagnostics"] != json!([])) == breaks);
+        started.elapsed()
+    }
+}

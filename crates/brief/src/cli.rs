@@ -1,0 +1,111 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+
+/// Check the contracts around an AI agent's work
+#[derive(Parser)]
+#[command(
+    name = "brief",
+    version,
+    after_help = "Exit status: 0 for success or warnings, 1 for errors, 2 for bad usage."
+)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Check contracts, interfaces, the project spec and Outcome Briefs
+    Check {
+        #[command(flatten)]
+        paths: Paths,
+        #[command(flatten)]
+        options: CheckOptions,
+    },
+    /// Check again whenever a file changes
+    Watch {
+        #[command(flatten)]
+        paths: Paths,
+    },
+    /// Check what `[ci] examples` lists in brief.toml, or else the whole project
+    Ci {
+        #[command(flatten)]
+        options: CheckOptions,
+    },
+    /// Judge the form of the Outcome Brief or checkpoint in an agent's reply
+    Validate(Validate),
+    /// Explain a diagnostic code, or list them all
+    Explain {
+        /// Such as E103
+        code: Option<String>,
+        /// Print every explanation, as one Markdown page
+        #[arg(long, conflicts_with = "code")]
+        all: bool,
+    },
+    /// Create a small project that checks
+    Init {
+        /// Where to put it
+        #[arg(default_value = ".", value_hint = ValueHint::DirPath)]
+        folder: PathBuf,
+    },
+    /// Run the language server on standard input and output
+    Lsp {
+        /// Accepted because some editors always pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub(crate) struct Paths {
+    /// Files and folders [default: the project]
+    #[arg(value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    pub(crate) paths: Vec<PathBuf>,
+}
+
+#[derive(Args, Default)]
+pub(crate) struct CheckOptions {
+    /// Print a JSON report on standard output
+    #[arg(long)]
+    pub(crate) report: bool,
+    /// Print SARIF 2.1.0 on standard output
+    #[arg(long, conflicts_with = "report")]
+    pub(crate) sarif: bool,
+    /// Do not report skills that have no interface (E107)
+    #[arg(long)]
+    pub(crate) allow_missing_skills: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Validate {
+    /// The kind of block that the reply must hold
+    pub(crate) kind: BlockKind,
+    /// The reply, or `-` for standard input
+    #[arg(default_value = "-", value_hint = ValueHint::FilePath)]
+    pub(crate) file: PathBuf,
+    /// The mode that a checkpoint must have
+    #[arg(long)]
+    pub(crate) mode: Option<CheckpointMode>,
+    /// Print the fields and the findings as JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum BlockKind {
+    Auto,
+    Outcome,
+    Checkpoint,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum CheckpointMode {
+    Orient,
+    Teach,
+    Spoken,
+}
