@@ -1,5 +1,6 @@
 //! Spreads work over the cores, each with its own snapshot of the database.
 
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use brief_db::Database;
@@ -7,14 +8,14 @@ use brief_db::Database;
 /// Enough for a tree at the nesting limit, in a debug build too.
 pub const STACK_BYTES: usize = 32 << 20;
 
+/// Asking reads several files.
+static CORES: LazyLock<usize> =
+    LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+
 /// Calls `work` with each index below `count`. A panic, or salsa's cancellation, is passed on.
 pub(crate) fn for_each_index(db: &Database, count: usize, work: impl Fn(&Database, usize) + Sync) {
-    let threads = if count > 1 {
-        std::thread::available_parallelism().map_or(1, usize::from).min(count)
-    } else {
-        1
-    };
-    let batch = (count / (threads * 16)).max(1);
+    let threads = if count > 1 { count.min(*CORES) } else { 1 };
+    let batch = (count / (threads * 32)).max(1);
     let next = AtomicUsize::new(0);
     let drain = |db: &Database| {
         loop {

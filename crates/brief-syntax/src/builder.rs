@@ -43,6 +43,14 @@ impl Builder {
         self.children.push(token.clone().into());
     }
 
+    /// Most whitespace is one space.
+    #[inline]
+    pub(crate) fn space(&mut self) {
+        let slot = &mut self.tokens[Kind::Whitespace as usize];
+        let token = slot.get_or_insert_with(|| GreenToken::new(Kind::Whitespace.into(), " "));
+        self.children.push(token.clone().into());
+    }
+
     #[inline]
     pub(crate) fn token(&mut self, kind: Kind, text: &str) {
         if text.len() > MAX_SHARED_BYTES {

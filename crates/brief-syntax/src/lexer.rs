@@ -32,7 +32,8 @@ pub(crate) fn lex(text: &str, lexemes: &mut Vec<Lexeme>) {
         let start = lexer.span().start as u32;
         let (kind, flaw) = match token {
             Ok(Kind::Whitespace) => {
-                starts_line |= lexer.slice().bytes().any(|byte| matches!(byte, b'\n' | b'\r'));
+                starts_line |= lexer.slice() != " "
+                    && lexer.slice().bytes().any(|byte| matches!(byte, b'\n' | b'\r'));
                 (Kind::Whitespace, None)
             }
             Ok(kind @ (Kind::Int | Kind::Float)) => (kind, overflow(kind, lexer.slice())),

@@ -40,7 +40,7 @@ thread_local! {
 impl<'a> Parser<'a> {
     pub(crate) fn run(text: &'a str, rule: impl FnOnce(&mut Parser<'a>)) -> Parse {
         let (builder, mut lexemes) = BUFFERS.take().unwrap_or_default();
-        lexemes.clear();
+        lexemes.reserve(text.len() / 3);
         lex(text, &mut lexemes);
         let mark = builder.mark();
         let mut parser = Parser {
@@ -152,7 +152,11 @@ impl<'a> Parser<'a> {
     fn write_trivia(&mut self) {
         while self.state.unwritten < self.state.current {
             let index = self.state.unwritten;
-            self.builder.token(self.lexemes[index].kind, &self.text[self.range_of(index)]);
+            let range = std::ops::Range::<usize>::from(self.range_of(index));
+            match self.text.as_bytes()[range.clone()] {
+                [b' '] => self.builder.space(),
+                _ => self.builder.token(self.lexemes[index].kind, &self.text[range]),
+            }
             self.state.unwritten += 1;
         }
     }

@@ -68,18 +68,22 @@ pub(crate) fn check_contract(db: &dyn Db, file: File) -> Vec<Diagnostic> {
 /// Parses and checks the pieces of a large contract on all cores, for `check_contract` to find.
 pub(crate) fn prepare_in_parallel(db: &Database, file: File) {
     let count = pieces_of(db, file).len();
-    let parse = |db: &Database, index: usize| {
-        parse_piece(db, pieces_of(db, file)[index].piece);
-    };
-    let check = |db: &Database, index: usize| {
-        let piece = pieces_of(db, file)[index].piece;
-        check_piece(db, piece);
-        if has_descriptions(db, scope_of(db, file)) {
-            check_goals(db, piece);
+    if count == 1 {
+        return;
+    }
+    // One run of threads for both passes. The first check waits for the scope, which waits for
+    // whatever pieces are still being parsed.
+    for_each_index(db, 2 * count, |db, index| {
+        let piece = pieces_of(db, file)[index % count].piece;
+        if index < count {
+            parse_piece(db, piece);
+        } else {
+            check_piece(db, piece);
+            if has_descriptions(db, scope_of(db, file)) {
+                check_goals(db, piece);
+            }
         }
-    };
-    for_each_index(db, count, parse);
-    for_each_index(db, count, check);
+    });
 }
 
 /// The tasks of a contract, in order.

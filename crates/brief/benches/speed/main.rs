@@ -41,15 +41,20 @@ fn main() {
         ("check, every line warns", inputs::all_warnings),
     ];
     for (name, shape) in shapes.into_iter().filter(|(name, _)| name.contains(&filter)) {
+        let mut running = programs.len();
         for lines in [200, 10_000, 100_000] {
             std::fs::write(root.path().join("task.brief"), shape(lines)).unwrap();
             let mut peak = 0;
-            let medians = alternate(programs.len(), |index| {
+            let medians = alternate(running, |index| {
                 let (time, memory) = check(&programs[index], root.path());
                 peak = peak.max(if index == 0 { memory } else { 0 });
                 time
             });
             print_row(name, lines, &medians, &format!("{} MiB", peak >> 20));
+            // A peer this slow would need minutes for ten times the input.
+            if medians.last() > Some(&(BUDGET / 4)) {
+                running = 1;
+            }
         }
     }
     for (name, shape) in [

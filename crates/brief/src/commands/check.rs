@@ -1,5 +1,6 @@
 //! `brief check` and `brief ci`.
 
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -13,7 +14,7 @@ use crate::cli::CheckOptions;
 use crate::render::{Findings, json, sarif, shorten, terminal};
 
 pub(super) fn check(db: &Database, paths: &[PathBuf], options: &CheckOptions) -> io::Result<bool> {
-    let findings = find(db, &discover(db, paths), options);
+    let findings = find(db, paths, &discover(db, paths), options);
     report(db, paths, &findings, options)
 }
 
@@ -21,7 +22,7 @@ pub(super) fn ci(db: &Database, options: &CheckOptions) -> io::Result<bool> {
     let project = Project::around(db, db.working_folder());
     let entries = project.manifest(db).map_or(&[][..], |manifest| &manifest.ci.examples);
     let Some(manifest) = project.manifest_file.filter(|_| !entries.is_empty()) else {
-        let findings = find(db, &discover(db, &[]), options);
+        let findings = find(db, &[], &discover(db, &[]), options);
         if findings
             .iter()
             .all(|it| Some(it.file) == project.manifest_file && it.diagnostics.is_empty())
@@ -44,7 +45,7 @@ pub(super) fn ci(db: &Database, options: &CheckOptions) -> io::Result<bool> {
             "this entry matches no file to check",
         ));
     }
-    let mut findings = find(db, &discovery, options);
+    let mut findings = find(db, &[], &discovery, options);
     findings[0].diagnostics.to_mut().extend(unmatched);
     report(db, &[], &findings, options)
 }
@@ -60,14 +61,17 @@ pub(super) fn discover(db: &Database, paths: &[PathBuf]) -> Discovery {
     discovery
 }
 
+/// A file keeps the spelling of the path that was `typed` for it.
 pub(super) fn find<'db>(
     db: &'db Database,
+    typed: &[PathBuf],
     discovery: &Discovery,
     options: &CheckOptions,
 ) -> Vec<Findings<'db>> {
     let paths: Vec<&Path> = discovery.files.iter().map(PathBuf::as_path).collect();
     let files = load_in_parallel(db, &paths);
-    let given: std::collections::HashMap<_, _> = files.iter().zip(paths).rev().collect();
+    let found_as: HashMap<_, _> = files.iter().zip(paths).rev().collect();
+    let typed_set: HashSet<&Path> = typed.iter().map(PathBuf::as_path).collect();
     let checked =
         check_files(db, &files).into_iter().filter(|checked| !is_plain_markdown(db, checked.file));
     checked
@@ -78,14 +82,10 @@ pub(super) fn find<'db>(
                     .to_mut()
                     .retain(|diagnostic| diagnostic.rule != &MISSING_INTERFACE);
             }
-            let name = given
-                .get(&checked.file)
-                .map_or_else(|| shorten(db, checked.file.path(db)), |path| path.to_path_buf());
-            // What a search of `.` finds reads better without it.
-            let name = if discovery.folders.is_empty() {
-                &name
-            } else {
-                name.strip_prefix(".").unwrap_or(&name)
+            let name = match found_as.get(&checked.file).filter(|_| !typed.is_empty()) {
+                Some(&path) if typed_set.contains(path) => path.to_owned(),
+                Some(&path) => path.strip_prefix(".").unwrap_or(path).to_owned(),
+                None => shorten(db, checked.file.path(db)),
             };
             Findings {
                 name: name.display().to_string(),

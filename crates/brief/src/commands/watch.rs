@@ -26,12 +26,12 @@ pub(super) fn watch(db: &mut Database, paths: &[PathBuf]) -> io::Result<bool> {
         if shown.as_ref() != Some(&discovery.files) {
             // Checking brings more files in, and they must be watched before the result is shown.
             loop {
-                find(db, &discovery, &CheckOptions::default());
+                find(db, paths, &discovery, &CheckOptions::default());
                 if !watcher.cover(db) {
                     break;
                 }
             }
-            let findings = find(db, &discovery, &CheckOptions::default());
+            let findings = find(db, paths, &discovery, &CheckOptions::default());
             if io::stdout().is_terminal() {
                 print(|out| out.write_all(b"\x1b[2J\x1b[H"))?;
             }
