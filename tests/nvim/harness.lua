@@ -74,13 +74,13 @@ local passed, failed = 0, 0
 for _, spec in ipairs(vim.fn.glob(here .. "/*_spec.lua", false, true)) do
   for name, test in vim.spairs(dofile(spec)) do
     local project = vim.fn.tempname()
-    assert(vim.system({ "cp", "-R", repository .. "/examples/triage", project }):wait().code == 0)
+    assert(vim.system({ "cp", "-R", repository .. "/examples/triage", project }):wait().code == 0, "cannot copy the example")
     vim.fn.chdir(project)
     local ok, problem = xpcall(test, debug.traceback, editor)
-    io.stdout:write(ok and "ok    " or "FAIL  ", name, ok and "" or "\n" .. problem, "\n")
+    io.write(ok and "ok    " or "FAIL  ", name, ok and "" or "\n" .. problem, "\n")
     passed, failed = passed + (ok and 1 or 0), failed + (ok and 0 or 1)
     vim.cmd("silent %bwipeout!")
   end
 end
-io.stdout:write(("%d passed, %d failed\n"):format(passed, failed))
+io.write(("%d passed, %d failed\n"):format(passed, failed))
 vim.cmd.cquit({ count = (failed == 0 and passed > 0) and 0 or 1 })

@@ -78,7 +78,8 @@ fn codes_of(diagnostics: &[Diagnostic]) -> Vec<&'static str> {
     diagnostics.iter().map(|diagnostic| diagnostic.rule.code).collect()
 }
 
-/// Each offered edit must remove its diagnostic and leave the file parsing. CRLF changes nothing.
+/// Each offered edit must remove its diagnostic and leave the file parsing. Other line ends change
+/// nothing.
 fn check_laws(db: &mut Database, file: File, diagnostics: &[Diagnostic]) -> Result<(), String> {
     let (path, text) = (file.path(db).to_owned(), file.text(db).to_owned());
     let mut codes_with = |text: String| {
@@ -97,9 +98,17 @@ fn check_laws(db: &mut Database, file: File, diagnostics: &[Diagnostic]) -> Resu
             return Err(format!("the fix for {code} leaves {after:?} in:\n{fixed}"));
         }
     }
-    let with_crlf = codes_with(text.replace('\n', "\r\n"));
+    // TOML has no lone CR.
+    for line_end in
+        ["\r\n", "\r"].into_iter().take(if path.ends_with("brief.toml") { 1 } else { 2 })
+    {
+        let codes = codes_with(text.replace('\n', line_end));
+        if codes != before {
+            return Err(format!("with {line_end:?} it gives {codes:?}"));
+        }
+    }
     codes_with(text);
-    if with_crlf == before { Ok(()) } else { Err(format!("with CRLF it gives {with_crlf:?}")) }
+    Ok(())
 }
 
 /// Returns the case as it should be written.

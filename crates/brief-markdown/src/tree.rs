@@ -172,6 +172,10 @@ fn masked(text: &str) -> Cow<'_, str> {
             masked.to_mut().replace_range(start + at..=start + at, "%");
         }
         start += line.len();
+        // The parser ends an HTML block only at a line feed.
+        if line.ends_with('\r') && !text[start..].starts_with('\n') {
+            masked.to_mut().replace_range(start - 1..start, "\n");
+        }
     }
     masked
 }

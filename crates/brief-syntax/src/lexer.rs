@@ -79,8 +79,8 @@ fn guess(lexer: &mut Lexer<'_, Kind>) -> (Kind, Flaw) {
         '#' => (line_length(rest.as_bytes()), Kind::Junk, Flaw::WrongComment),
         '\\' => (usize::from(rest.starts_with(['"', '\\'])), Kind::Junk, Flaw::Stray),
         _ if is_quote(first) => {
-            match rest.char_indices().find(|&(_, c)| is_quote(c) || c == '\n') {
-                Some((at, last)) if last != '\n' => {
+            match rest.char_indices().find(|&(_, c)| is_quote(c) || c == '\n' || c == '\r') {
+                Some((at, last)) if is_quote(last) => {
                     (at + last.len_utf8(), Kind::String, Flaw::WrongQuotes)
                 }
                 _ => (0, Kind::Junk, Flaw::Stray),

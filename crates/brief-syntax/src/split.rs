@@ -25,18 +25,19 @@ pub fn split(text: &str) -> Vec<TextRange> {
             (b'/', Some(b'/')) | (b'#', _) => at += line_length(rest),
             (b'/', Some(b'*')) => at += 1 + block_comment_length(&rest[1..]),
             (b'\\', Some(b'"' | b'\\')) => at += 1,
-            (b'\n', Some(b't')) if depth == 0 => {
+            (b'\n' | b'\r', Some(b't')) if depth == 0 => {
                 // Cutting at the brace keeps annotations and comments with what they describe.
                 let starts_piece = rest.starts_with(b"task ") || rest.starts_with(b"test ");
                 if starts_piece && cuts.last() < Some(&last_close) {
                     cuts.push(last_close);
                 }
             }
-            (b'\n', Some(b't')) if is_task_header(&text[at..]) => {
-                let above = text[..at - 1].rsplit('\n').next().unwrap_or_default();
+            (b'\n' | b'\r', Some(b't')) if is_task_header(&text[at..]) => {
+                let before = text[..at].trim_end();
+                let above = before.rsplit(['\n', '\r']).next().unwrap_or_default();
                 let is_annotation =
-                    above.strip_prefix('@').is_some_and(|name| crate::is_name(name.trim_end()));
-                cuts.push(if is_annotation { at - 1 - above.len() } else { at });
+                    above.strip_prefix('@').is_some_and(|name| crate::is_name(name));
+                cuts.push(if is_annotation { before.len() - above.len() } else { at });
                 depth = 0;
             }
             _ => {}
@@ -49,7 +50,7 @@ pub fn split(text: &str) -> Vec<TextRange> {
 
 const MATTERS: [bool; 256] = {
     let mut table = [false; 256];
-    let mut bytes: &[u8] = b"{}\"/#\\\n";
+    let mut bytes: &[u8] = b"{}\"/#\\\n\r";
     while let [byte, rest @ ..] = bytes {
         table[*byte as usize] = true;
         bytes = rest;

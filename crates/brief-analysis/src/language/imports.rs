@@ -82,7 +82,14 @@ pub(super) fn check_declarations(db: &dyn Db, file: File, diagnostics: &mut Vec<
 fn check_import(db: &dyn Db, scope: &Scope, import: &Mention, diagnostics: &mut Vec<Diagnostic>) {
     let Mention { name, range } = import;
     let skill = &scope.skills[name];
-    if skill.functions.is_none() && !manifest_is_invalid(db, scope.file) {
+    if skill.functions.is_none() && skill.interface.is_some() {
+        let diagnostic = Diagnostic::new(
+            &MISSING_INTERFACE,
+            *range,
+            format!("the interface of `{name}` is empty"),
+        );
+        diagnostics.push(diagnostic.fix(format!("declare its functions in `{name}.briefskill`")));
+    } else if skill.functions.is_none() && !manifest_is_invalid(db, scope.file) {
         let manifest = project_of(db, scope.file).manifest(db);
         let fix = match manifest.and_then(|manifest| manifest.skill(name)?.path.as_deref()) {
             _ if !brief_syntax::is_name(name) => {

@@ -23,7 +23,8 @@ pub(super) struct Scope {
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Skill {
-    /// From an inline `effect`, or else from the interface. `None` with neither.
+    /// From an inline `effect`, or else from the interface. `None` with neither, or
+    /// with an empty interface.
     pub(super) functions: Option<Arc<NameMap<Function>>>,
     pub(super) interface: Option<(File, Arc<Module>)>,
     /// Whether a function that is not listed surely does not exist.
@@ -47,8 +48,10 @@ impl Skill {
             find_interface(db, contract, name).map(|file| (file, module_of(db, file).clone()));
         let (functions, is_complete) = match (module.inline_skills.get(name), &interface) {
             (Some(functions), _) => (Some(functions.clone()), true),
-            (None, Some((_, module))) => (Some(module.functions.clone()), !module.is_broken),
-            (None, None) => (None, false),
+            (None, Some((_, module))) if module.is_broken || !module.functions.is_empty() => {
+                (Some(module.functions.clone()), !module.is_broken)
+            }
+            _ => (None, false),
         };
         Skill { functions, interface, is_complete }
     }

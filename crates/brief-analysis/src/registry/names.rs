@@ -29,8 +29,8 @@ super::rules! {
     /// nor another group.
     UNKNOWN_GROUP_MEMBER: Error "E106", "Unknown group member", "import the skill, or remove it from the group";
 
-    /// No interface was found for an imported skill, so its calls cannot be checked. For a skill
-    /// `N`, the first of these files that exists is used:
+    /// An imported skill has no interface, or an empty one, so its calls cannot be checked. For a
+    /// skill `N`, the first of these files that exists is used:
     ///
     /// 1. `N.briefskill` in the folder that `[skills.N] path` names in `brief.toml`;
     /// 2. `.claude/skills/N/N.briefskill` in the contract's folder, then in each folder above it up
