@@ -1,5 +1,6 @@
 //! The file-system seam: every byte that a query sees comes through here.
 
+use std::borrow::Cow;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
@@ -19,7 +20,7 @@ pub(crate) fn read(path: &Path) -> Content {
         } else if metadata.len() > MAX_FILE_BYTES as u64 {
             Content::TooLarge
         } else {
-            decode(&std::fs::read(path)?)
+            decode(std::fs::read(path)?)
         })
     };
     attempt().unwrap_or_else(|error| unreadable(&error))
@@ -30,7 +31,7 @@ pub fn read_stream(stream: impl Read) -> Content {
     let mut bytes = Vec::new();
     match stream.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes) {
         Ok(length) if length > MAX_FILE_BYTES => Content::TooLarge,
-        Ok(_) => decode(&bytes),
+        Ok(_) => decode(bytes),
         Err(error) => unreadable(&error),
     }
 }
@@ -42,9 +43,15 @@ fn unreadable(error: &io::Error) -> Content {
     }
 }
 
-fn decode(bytes: &[u8]) -> Content {
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-    if malformed { Content::Garbled(Arc::new(text.into_owned())) } else { text.into_owned().into() }
+fn decode(bytes: Vec<u8>) -> Content {
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, true) => Content::Garbled(Arc::new(text.into_owned())),
+        // The usual case: the bytes are the text, and need no copy.
+        (Cow::Borrowed(text), ..) if text.len() == bytes.len() => {
+            String::from_utf8(bytes).unwrap_or_default().into()
+        }
+        (text, ..) => text.into_owned().into(),
+    }
 }
 
 impl From<String> for Content {

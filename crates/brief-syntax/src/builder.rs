@@ -76,6 +76,11 @@ impl Builder {
         GreenNode::new(kind.into(), self.children.drain(mark.0..))
     }
 
+    /// Gives back what a very large text took.
+    pub(crate) fn shrink(&mut self) {
+        self.children.shrink_to(4096);
+    }
+
     pub(crate) fn discard(&mut self, mark: Mark) {
         self.children.truncate(mark.0);
     }

@@ -55,6 +55,7 @@ impl<'a> Parser<'a> {
         rule(&mut parser);
         parser.write_trivia();
         let green = parser.builder.take(mark, Kind::Source);
+        parser.builder.shrink();
         parser.lexemes.clear();
         parser.lexemes.shrink_to(4096);
         BUFFERS.set(Some((parser.builder, parser.lexemes)));

@@ -35,8 +35,7 @@ pub fn split(text: &str) -> Vec<TextRange> {
             (b'\n' | b'\r', Some(b't')) if is_task_header(&text[at..]) => {
                 let before = text[..at].trim_end();
                 let above = before.rsplit(['\n', '\r']).next().unwrap_or_default();
-                let is_annotation =
-                    above.strip_prefix('@').is_some_and(|name| crate::is_name(name));
+                let is_annotation = above.strip_prefix('@').is_some_and(crate::is_name);
                 cuts.push(if is_annotation { before.len() - above.len() } else { at });
                 depth = 0;
             }

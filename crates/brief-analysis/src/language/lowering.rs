@@ -126,7 +126,7 @@ impl<'a> Lowering<'a> {
         };
         let (ty, most) =
             if let Some(index) = self.generics.iter().rposition(|&generic| generic == text) {
-                (Type::Parameter(index, text.into()), 0)
+                (Type::Parameter(index as u32, text.into()), 0)
             } else if let Some(definition) = self.types.get(text) {
                 self.mentions.push(Mention::of(name));
                 match definition.body {

@@ -27,7 +27,7 @@ pub(super) enum Type {
     /// Of a record literal that nothing gave another type.
     Record(Arc<[(SmolStr, Type)]>),
     /// The type parameter at this place in its declaration.
-    Parameter(usize, SmolStr),
+    Parameter(u32, Arc<str>),
     Named(Arc<Named>),
     /// Never directly inside another.
     Refined(Arc<Refined>),
@@ -161,7 +161,9 @@ impl Type {
         }
         let each = |ty: &Type| ty.substitute(arguments);
         let substituted = match self {
-            Type::Parameter(index, _) => arguments.get(*index).cloned().unwrap_or(Type::Unknown),
+            Type::Parameter(index, _) => {
+                arguments.get(*index as usize).cloned().unwrap_or(Type::Unknown)
+            }
             Type::List(inner) => Type::List(each(inner).into()),
             Type::Optional(inner) => Type::Optional(each(inner).into()),
             Type::Map(parts) => Type::Map(parts.each_ref().map(each).into()),
@@ -182,7 +184,7 @@ impl Type {
     pub(super) fn infer(&self, actual: &Type, arguments: &mut [Type]) {
         match (self.plain(), actual.plain()) {
             (Type::Parameter(index, _), actual) => {
-                if let Some(slot @ Type::Unknown) = arguments.get_mut(*index) {
+                if let Some(slot @ Type::Unknown) = arguments.get_mut(*index as usize) {
                     *slot = actual.clone();
                 }
             }

@@ -14,7 +14,7 @@ use crate::registry::policy::UNUSED_RESULT;
 #[derive(Default)]
 pub(super) struct Bindings<'a> {
     all: Vec<Binding<'a>>,
-    visible: FxHashMap<&'a str, usize>,
+    visible: FxHashMap<&'a str, u32>,
     linear: Vec<LinearValue>,
     /// The linear values from here on were made in the current step.
     first_of_step: usize,
@@ -27,7 +27,7 @@ struct Binding<'a> {
     range: TextRange,
     known: Known<'a>,
     duty: Duty<'a>,
-    shadows: Option<usize>,
+    shadows: Option<u32>,
 }
 
 /// What is still owed for the result of a call.
@@ -41,7 +41,7 @@ pub(super) struct Duty<'a> {
 
 /// One linear value. Every name for it, and the payload that a `match` takes from it, shares this.
 #[derive(Clone, Copy)]
-pub(super) struct Slot(usize);
+pub(super) struct Slot(u32);
 
 struct LinearValue {
     origin: TextRange,
@@ -71,13 +71,13 @@ impl<'a> Bindings<'a> {
         if name.starts_with('_') {
             (duty.should_use, duty.must_consume) = (false, false);
         }
-        let shadows = self.visible.insert(name, self.all.len());
+        let shadows = self.visible.insert(name, self.all.len() as u32);
         self.all.push(Binding { name, range, known, duty, shadows });
     }
 
     /// Counts as a use, and as looking at whether the value is a failure.
     pub(super) fn read(&mut self, name: &str) -> Option<(TextRange, Known<'a>)> {
-        let binding = &mut self.all[*self.visible.get(name)?];
+        let binding = &mut self.all[*self.visible.get(name)? as usize];
         binding.duty = Duty::default();
         Some((binding.range, binding.known.clone()))
     }
@@ -101,11 +101,11 @@ impl<'a> Bindings<'a> {
 
     pub(super) fn declared_slot(&mut self, origin: TextRange, declared: Option<Linearity>) -> Slot {
         self.linear.push(LinearValue { origin, declared, spent_at: None });
-        Slot(self.linear.len() - 1)
+        Slot(self.linear.len() as u32 - 1)
     }
 
     pub(super) fn declared_linearity(&self, slot: Slot) -> Option<Linearity> {
-        self.linear[slot.0].declared
+        self.linear[slot.0 as usize].declared
     }
 
     /// Passes a linear value on at `range`, in a step that `retry` may run again.
@@ -115,7 +115,7 @@ impl<'a> Bindings<'a> {
         range: TextRange,
         retry: Option<TextRange>,
     ) -> Option<Diagnostic> {
-        let value = &mut self.linear[slot.0];
+        let value = &mut self.linear[slot.0 as usize];
         let diagnostic = match (value.spent_at, retry) {
             (Some(first), _) => {
                 let diagnostic = Diagnostic::new(
@@ -129,7 +129,7 @@ impl<'a> Bindings<'a> {
                         .label(value.origin, "linear from here"),
                 );
             }
-            (None, Some(retry)) if slot.0 < self.first_of_step => Some(
+            (None, Some(retry)) if (slot.0 as usize) < self.first_of_step => Some(
                 Diagnostic::new(
                     &LINEAR_REUSED,
                     range,
@@ -158,7 +158,7 @@ impl<'a> Bindings<'a> {
             };
         }
         for slot in self.spent.drain(checkpoint.spent..) {
-            undone.extend(self.linear[slot.0].spent_at.take().map(|range| (slot, range)));
+            undone.extend(self.linear[slot.0 as usize].spent_at.take().map(|range| (slot, range)));
         }
     }
 

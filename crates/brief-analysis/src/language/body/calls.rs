@@ -72,7 +72,7 @@ impl<'a> Checker<'a, '_> {
         if self.in_test {
             self.record_tested_call(call, target, bound);
         } else {
-            self.performed.push((target.skill.text(), target.function.text()));
+            self.record_performed(target.skill.text(), target.function.text());
             self.check_effects(target, skill);
             self.record_promises(target, &bound);
             let is_sound = !self.report.diagnostics[reported..].iter().any(Diagnostic::is_error);
@@ -376,6 +376,13 @@ impl<'a> Checker<'a, '_> {
         self.push(diagnostic);
     }
 
+    /// Most calls repeat a recent one. The rest are weeded out at the end.
+    fn record_performed(&mut self, skill: &'a str, function: &'a str) {
+        if !self.performed.iter().rev().take(8).any(|&recent| recent == (skill, function)) {
+            self.performed.push((skill, function));
+        }
+    }
+
     fn record_tested_call(
         &mut self,
         call: ast::Perform<'a>,
@@ -448,7 +455,7 @@ impl<'a> Checker<'a, '_> {
                             Diagnostic::new(&MISSING_PERFORM, access.range(), message)
                                 .insert(access.range().start(), "perform "),
                         );
-                        self.performed.push((skill.text(), access.name().map_or("", Token::text)));
+                        self.record_performed(skill.text(), access.name().map_or("", Token::text));
                     }
                     (_, receiver) => {
                         drop(receiver.map(|receiver| self.infer(receiver, &Type::Unknown)))
