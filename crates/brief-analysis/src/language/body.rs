@@ -104,7 +104,7 @@ impl<'a, 'r> Checker<'a, 'r> {
             .collect();
         for &(name, step) in &members.steps {
             self.retry = retried.get(name.text()).copied();
-            self.bindings.start_step();
+            self.bindings.start_step(step.children().size_hint().0 / 2);
             self.step(step);
         }
         self.check_provides(members);

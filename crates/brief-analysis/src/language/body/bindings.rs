@@ -91,7 +91,9 @@ impl<'a> Bindings<'a> {
         self.all.iter().rev().take(24).map(|binding| binding.name)
     }
 
-    pub(super) fn start_step(&mut self) {
+    /// Growing by halves would double the memory that a very long step needs.
+    pub(super) fn start_step(&mut self, statements: usize) {
+        self.all.reserve(statements);
         self.first_of_step = self.linear.len();
     }
 
