@@ -10,14 +10,18 @@ mod body;
 mod contract;
 mod coverage;
 mod declarations;
+mod draft;
 mod goal;
 mod imports;
+mod index;
 mod interface;
 mod lowering;
 mod patterns;
 mod pieces;
 mod report;
 mod scope;
+pub mod semantic;
+mod symbols;
 mod task;
 mod types;
 

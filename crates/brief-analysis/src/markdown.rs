@@ -1,6 +1,7 @@
 //! Rules for the project spec and for contract blocks.
 
 mod block;
+mod links;
 mod root;
 mod spec;
 mod validate;
@@ -10,6 +11,9 @@ use brief_markdown::block::Blocks;
 pub use brief_markdown::block::Mode;
 use brief_markdown::spec::Spec;
 use brief_markdown::{Document, Keyword, MAX_NESTING, Outline};
+pub(crate) use links::task_occurrences;
+pub use links::{Link, links_of};
+pub use root::root_of;
 pub use validate::{FieldValue, Validation, Wanted, validate};
 
 use crate::Diagnostic;
@@ -27,6 +31,11 @@ fn outline(db: &dyn Db, file: File) -> Result<Outline<'_>, Box<Diagnostic>> {
     let Some(range) = document.too_deep() else { return Ok(Outline::new(document, file.text(db))) };
     let message = format!("this Markdown nests more than {MAX_NESTING} deep");
     Err(Diagnostic::new(&SYNTAX, range, message).fix("flatten it").into())
+}
+
+/// `None` if the file nests too deep to read.
+pub fn outline_of(db: &dyn Db, file: File) -> Option<Outline<'_>> {
+    outline(db, file).ok()
 }
 
 pub(crate) fn check(db: &dyn Db, file: File) -> Vec<Diagnostic> {
@@ -51,9 +60,4 @@ pub(crate) fn may_hold_block(text: &str) -> bool {
 /// "`a`, `b` and `c`".
 fn list_names<K: Keyword>(keywords: &[K], last_word: &str) -> String {
     list(keywords.iter().map(|keyword| keyword.name()), last_word)
-}
-
-/// The line end that an edit to `text` should use. Only the first line is looked at.
-fn line_end(text: &str) -> &'static str {
-    if text.split('\n').next().is_some_and(|line| line.ends_with('\r')) { "\r\n" } else { "\n" }
 }

@@ -76,3 +76,9 @@ impl Discovery {
         self.files.len() > before
     }
 }
+
+/// The names in one folder. This is no query: it asks the disk each time.
+pub fn names_in(folder: &Path) -> Vec<String> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
+}

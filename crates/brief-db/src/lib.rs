@@ -13,10 +13,10 @@ mod project;
 mod watch;
 
 pub use database::{Database, Db};
-pub use discovery::Discovery;
+pub use discovery::{Discovery, names_in};
 pub use disk::{MAX_FILE_BYTES, read_stream};
 pub use file::{Content, File, FileKind};
-pub use lines::{ColumnUnit, Lines, Position, lines_of};
+pub use lines::{ColumnUnit, Lines, Position, line_end, lines_of};
 pub use manifest::{
     BUILTIN_VERIFIERS, Manifest, ManifestProblem, ParsedManifest, Skill, parse_manifest,
 };

@@ -45,6 +45,15 @@ pub struct Lines {
 
 const BLOCK: usize = 256;
 
+/// The line end that an edit to `text` should use: that of its first line.
+pub fn line_end(text: &str) -> &'static str {
+    match text.find(['\n', '\r']).map(|at| &text[at..]) {
+        Some(rest) if rest.starts_with("\r\n") => "\r\n",
+        Some(rest) if rest.starts_with('\r') => "\r",
+        _ => "\n",
+    }
+}
+
 #[salsa::tracked]
 pub fn lines_of(db: &dyn Db, file: File) -> Lines {
     Lines::new(file.text(db))

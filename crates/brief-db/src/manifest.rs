@@ -125,6 +125,10 @@ impl Manifest {
         self.skills.get(name).map(|entry| &entry.0)
     }
 
+    pub fn skill_names(&self) -> impl Iterator<Item = &str> {
+        self.skills.keys().map(String::as_str)
+    }
+
     /// The annotations that have a verifier here, without their `@`.
     pub fn verified_annotations(&self) -> impl Iterator<Item = &str> {
         self.verifiers.keys().map(|key| key.strip_prefix('@').unwrap_or(key))

@@ -104,7 +104,7 @@ pub(super) fn literal(token: Token<'_>) -> Value<'_> {
 }
 
 /// How a scalar is written in a contract.
-pub(super) fn source_of(value: &Value<'_>) -> String {
+pub fn source_of(value: &Value<'_>) -> String {
     match value {
         Value::Text(text) => brief_syntax::quote(text),
         other => other.to_string(),

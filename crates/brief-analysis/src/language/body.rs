@@ -4,6 +4,7 @@ mod bindings;
 mod calls;
 mod expressions;
 mod matches;
+mod notes;
 mod tests;
 mod variants;
 
@@ -17,6 +18,7 @@ use smol_str::SmolStr;
 use text_size::{TextRange, TextSize};
 
 use self::bindings::{Bindings, Duty, Slot};
+pub use self::variants::Variants;
 use super::annotations::{likely_misspelling, linearity};
 use super::lowering::Lowering;
 use super::report::Report;
@@ -104,7 +106,7 @@ impl<'a, 'r> Checker<'a, 'r> {
             .collect();
         for &(name, step) in &members.steps {
             self.retry = retried.get(name.text()).copied();
-            self.bindings.start_step(step.children().size_hint().0 / 2);
+            self.bindings.start_step();
             self.step(step);
         }
         self.check_provides(members);
@@ -119,23 +121,18 @@ impl<'a, 'r> Checker<'a, 'r> {
             if let Some(name) = entry.string()
                 && let Cow::Borrowed(text) = name.value()
             {
-                self.bindings.bind(text, name.range(), Known::of(Type::String), Duty::default());
+                self.bind(text, name, Known::of(Type::String), Duty::default());
             }
         }
         for (name, ty) in self.fields(members.extras) {
             let slot = ty.linearity().map(|_| self.bindings.new_slot(name.range()));
-            self.bindings.bind(
-                name.text(),
-                name.range(),
-                Known { slot, ..Known::of(ty) },
-                Duty::default(),
-            );
+            self.bind(name.text(), name, Known { slot, ..Known::of(ty) }, Duty::default());
         }
     }
 
     fn check_provides(&mut self, members: &Members<'a>) {
         for (name, ty) in self.fields(members.provides) {
-            let Some((bound_at, known)) = self.bindings.read(name.text()) else { continue };
+            let Some((bound_at, known)) = self.read(name) else { continue };
             if !self.scope.fits(&known.ty, &ty) {
                 let message = format!(
                     "`{}` is `{}`, but the task provides it as `{ty}`",
@@ -202,7 +199,7 @@ impl<'a, 'r> Checker<'a, 'r> {
             self.infer(condition, &Type::Unknown);
         }
         for word in block.all::<ast::Prose<'a>>().flat_map(|prose| prose.names()) {
-            self.bindings.read(word.text());
+            self.read(word);
         }
         self.place = Place::Code;
     }
@@ -246,7 +243,7 @@ impl<'a, 'r> Checker<'a, 'r> {
                 if marked.is_some() && known.slot.is_none() {
                     known.slot = Some(self.bindings.new_slot(name.range()));
                 }
-                self.bindings.bind(name.text(), name.range(), known, duty);
+                self.bind(name.text(), name, known, duty);
             }
             _ => {
                 self.report.diagnostics.extend(duty.unhandled.map(unhandled_result));

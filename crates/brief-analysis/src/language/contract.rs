@@ -34,7 +34,7 @@ pub(crate) fn check_contract(db: &dyn Db, file: File) -> Vec<Diagnostic> {
         diagnostics.extend(report.diagnostics.iter().map(|diagnostic| diagnostic.shifted(offset)));
         for (index, skill) in &report.wanted_imports {
             diagnostics[first + index] =
-                add_import(diagnostics[first + index].clone(), declarations, skill);
+                add_import(db, file, diagnostics[first + index].clone(), skill);
         }
     }
     if declarations.module.is_broken {

@@ -1,17 +1,18 @@
 //! Finding the interface of a skill, and the rules about imports and declarations.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use brief_db::{Db, File, project_of};
 use rustc_hash::FxHashMap;
+use text_size::TextRange;
 
-use super::declarations::{Declarations, declarations_of};
+use super::declarations::declarations_of;
 use super::lowering::{Mention, PREDECLARED_TYPES};
 use super::scope::{Scope, scope_of};
-use crate::Diagnostic;
 use crate::registry::names::{MISSING_INTERFACE, REDUNDANT, UNKNOWN_GROUP_MEMBER};
 use crate::registry::types::{UNKNOWN_STRICT_TYPE, UNKNOWN_TYPE};
 use crate::wording::{clip, closest};
+use crate::{Diagnostic, Edit};
 
 /// The order is that of the explanation of E107.
 pub(super) fn find_interface(db: &dyn Db, contract: File, skill: &str) -> Option<File> {
@@ -25,14 +26,19 @@ pub(super) fn find_interface(db: &dyn Db, contract: File, skill: &str) -> Option
     let configured =
         project.manifest(db).and_then(|manifest| manifest.skill(skill)?.path.as_deref());
     let configured = configured.map(|path| root.join(path.replace('\\', "/")).join(&name));
-    let conventional = |base: &Path| base.join(".claude/skills").join(skill).join(&name);
-    let bases = folder
-        .ancestors()
-        .take_while(|base| project.root.is_none() || base.starts_with(root))
-        .chain([db.working_folder()]);
-    let candidates =
-        configured.into_iter().chain(bases.map(conventional)).chain([folder.join(&name)]);
+    let conventional = skill_folders(db, contract).map(|skills| skills.join(skill).join(&name));
+    let candidates = configured.into_iter().chain(conventional).chain([folder.join(&name)]);
     candidates.map(|path| db.file(&path)).find(|file| file.exists(db))
+}
+
+/// The places where a contract's skills may each have a folder, the nearest first.
+pub fn skill_folders(db: &dyn Db, contract: File) -> impl Iterator<Item = PathBuf> {
+    let root = project_of(db, contract).root.as_deref();
+    let bases = contract
+        .folder(db)
+        .ancestors()
+        .take_while(move |base| root.is_none_or(|root| base.starts_with(root)));
+    bases.chain([db.working_folder()]).map(|base| base.join(".claude/skills"))
 }
 
 /// The interfaces that a contract is checked against.
@@ -69,7 +75,7 @@ pub(super) fn check_declarations(db: &dyn Db, file: File, diagnostics: &mut Vec<
                 format!("`{name}` is not an imported skill"),
             );
             diagnostics.push(match closest(name, scope.skill_names()) {
-                None => add_import(diagnostic.fix(format!("import `{name}`")), declarations, name),
+                None => add_import(db, file, diagnostic.fix(format!("import `{name}`")), name),
                 meant => diagnostic.respell(meant),
             });
         }
@@ -125,12 +131,19 @@ fn check_import(db: &dyn Db, scope: &Scope, import: &Mention, diagnostics: &mut 
 }
 
 pub(super) fn add_import(
-    diagnostic: Diagnostic,
-    declarations: &Declarations,
+    db: &dyn Db,
+    contract: File,
+    mut diagnostic: Diagnostic,
     skill: &str,
 ) -> Diagnostic {
-    match declarations.imports_end {
-        Some(end) => diagnostic.insert(end, format!("\nimport skill \"{skill}\"")),
-        None => diagnostic.insert(0.into(), format!("import skill \"{skill}\"\n\n")),
-    }
+    diagnostic.edits.push(import_edit(db, contract, skill));
+    diagnostic
+}
+
+pub fn import_edit(db: &dyn Db, contract: File, skill: &str) -> Edit {
+    let (offset, text) = match declarations_of(db, contract).imports_end {
+        Some(end) => (end, format!("\nimport skill \"{skill}\"")),
+        None => (0.into(), format!("import skill \"{skill}\"\n\n")),
+    };
+    Edit { range: TextRange::empty(offset), text }
 }

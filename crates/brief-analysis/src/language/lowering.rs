@@ -16,7 +16,7 @@ use crate::Diagnostic;
 use crate::registry::types::{MISPLACED_ANNOTATION, SHADOWED_TYPE, UNKNOWN_TYPE};
 use crate::wording::count;
 
-pub(super) const BUILTIN_TYPES: [&str; 11] =
+pub const BUILTIN_TYPES: [&str; 11] =
     ["String", "Int", "Float", "Bool", "Unit", "List", "Array", "Map", "Result", "Option", "Any"];
 
 /// Names that need no declaration, and stand for values of unknown shape.

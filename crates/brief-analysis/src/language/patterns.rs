@@ -11,7 +11,7 @@ use super::imports::manifest_is_invalid;
 use super::lowering::type_of_value;
 use super::scope::{Scope, Shape, Skill};
 use super::task::Members;
-use super::types::{Body, Function, Type};
+use super::types::{Function, Type};
 use crate::Diagnostic;
 use crate::registry::policy::{
     EMPTY_ALLOW, FORBIDS_NOTHING, IMPOSSIBLE_PATTERN, INVALID_GLOB, SHADOWED_ALLOW,
@@ -240,26 +240,14 @@ fn check_condition(
     let mut ty = ty.clone();
     for field in argument.names().skip(1) {
         let holder = element_type(scope, &ty);
-        ty = match scope.shape(holder) {
-            Shape::Unknown => return None,
-            Shape::Builtin(Type::Map(parts)) => parts[1].clone(),
-            Shape::Defined(named, Body::Struct(fields)) if fields.contains_key(field.text()) => {
-                fields[field.text()].substitute(&named.arguments)
-            }
-            shape => {
-                let known = match shape {
-                    Shape::Defined(_, Body::Struct(fields)) => {
-                        closest(field.text(), fields.keys().map(SmolStr::as_str))
-                    }
-                    _ => None,
-                };
-                let message = format!("`{holder}` has no field `{}`", field.text());
-                return Some(
-                    Diagnostic::new(&UNKNOWN_PATTERN_PARAMETER, field.range(), message)
-                        .respell(known),
-                );
-            }
+        let Some(inner) = scope.field_type(holder, field.text()) else {
+            let message = format!("`{holder}` has no field `{}`", field.text());
+            let meant = closest(field.text(), scope.field_names(holder));
+            return Some(
+                Diagnostic::new(&UNKNOWN_PATTERN_PARAMETER, field.range(), message).respell(meant),
+            );
         };
+        ty = inner;
     }
     let element = element_type(scope, &ty);
     let (actual, known) = match test {
@@ -286,7 +274,7 @@ fn check_condition(
 }
 
 /// A pattern looks through lists and optional values.
-fn element_type<'a>(scope: &'a Scope, mut ty: &'a Type) -> &'a Type {
+pub fn element_type<'a>(scope: &'a Scope, mut ty: &'a Type) -> &'a Type {
     for _ in 0..8 {
         let Shape::Builtin(Type::List(inner) | Type::Optional(inner)) = scope.shape(ty) else {
             break;

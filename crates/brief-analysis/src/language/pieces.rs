@@ -13,7 +13,7 @@ pub(super) struct Piece<'db> {
     #[returns(copy)]
     pub(super) file: File,
     #[returns(copy)]
-    dialect: Dialect,
+    pub(super) dialect: Dialect,
     #[returns(deref)]
     pub(super) text: Box<str>,
 }

@@ -11,6 +11,7 @@ use super::body::Checker;
 use super::lowering::Mention;
 use super::pieces::{Piece, parse_piece, syntax_diagnostic};
 use super::scope::scope_of;
+use super::symbols::Notes;
 use super::task::check_task;
 use crate::Diagnostic;
 
@@ -28,6 +29,8 @@ pub(super) struct Report {
     /// The first use of each annotation that needs a verifier from the manifest.
     pub(super) plugin_annotations: Vec<Mention>,
     pub(super) type_mentions: Vec<SmolStr>,
+    /// Only taken for an editor.
+    pub(super) notes: Option<Box<Notes>>,
     /// A syntax error may hide any of these facts.
     pub(super) is_broken: bool,
 }
@@ -41,7 +44,8 @@ pub struct Task {
     /// As written, with groups not expanded.
     pub uses: Vec<SmolStr>,
     pub steps: Vec<SmolStr>,
-    /// Permits nothing if the task could not be checked.
+    /// False while a syntax error keeps it from being checked. Its policy then permits nothing.
+    pub is_checked: bool,
     pub policy: Policy,
 }
 

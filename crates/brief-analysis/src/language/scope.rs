@@ -14,25 +14,25 @@ use crate::wording::closest;
 use crate::{Diagnostic, Rule};
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Scope {
-    pub(super) file: File,
-    pub(super) module: Arc<Module>,
+pub struct Scope {
+    pub file: File,
+    pub module: Arc<Module>,
     /// The imported ones.
-    pub(super) skills: NameMap<Skill>,
+    pub skills: NameMap<Skill>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Skill {
+pub struct Skill {
     /// From an inline `effect`, or else from the interface. `None` with neither, or
     /// with an empty interface.
-    pub(super) functions: Option<Arc<NameMap<Function>>>,
+    pub functions: Option<Arc<NameMap<Function>>>,
     pub(super) interface: Option<(File, Arc<Module>)>,
     /// Whether a function that is not listed surely does not exist.
     pub(super) is_complete: bool,
 }
 
 #[salsa::tracked]
-pub(super) fn scope_of(db: &dyn Db, file: File) -> Scope {
+pub fn scope_of(db: &dyn Db, file: File) -> Scope {
     let declarations = declarations_of(db, file);
     let module = declarations.module.clone();
     let imports = declarations.imports.iter();
@@ -43,7 +43,7 @@ pub(super) fn scope_of(db: &dyn Db, file: File) -> Scope {
 }
 
 impl Skill {
-    pub(super) fn find(db: &dyn Db, contract: File, module: &Module, name: &str) -> Skill {
+    pub fn find(db: &dyn Db, contract: File, module: &Module, name: &str) -> Skill {
         let interface =
             find_interface(db, contract, name).map(|file| (file, module_of(db, file).clone()));
         let (functions, is_complete) = match (module.inline_skills.get(name), &interface) {
@@ -56,7 +56,7 @@ impl Skill {
         Skill { functions, interface, is_complete }
     }
 
-    pub(super) fn function(&self, name: &str) -> Option<&Function> {
+    pub fn function(&self, name: &str) -> Option<&Function> {
         self.functions.as_ref()?.get(name)
     }
 
@@ -64,13 +64,13 @@ impl Skill {
         self.functions.iter().flat_map(|functions| functions.keys().map(SmolStr::as_str))
     }
 
-    pub(super) fn effects(&self) -> &[SmolStr] {
+    pub fn effects(&self) -> &[SmolStr] {
         self.interface.as_ref().map_or(&[], |(_, module)| &module.effects)
     }
 }
 
 /// A type with its annotations dropped and its name looked up.
-pub(super) enum Shape<'a> {
+pub enum Shape<'a> {
     Unknown,
     Defined(&'a Named, &'a Body),
     Builtin(&'a Type),
@@ -82,7 +82,7 @@ impl Scope {
     }
 
     /// The contract's own module, then those of its interfaces.
-    pub(super) fn modules(&self) -> impl Iterator<Item = (File, &Module)> {
+    pub fn modules(&self) -> impl Iterator<Item = (File, &Module)> {
         let interfaces = self.skills.values().filter_map(|skill| skill.interface.as_ref());
         std::iter::once((self.file, &*self.module))
             .chain(interfaces.map(|(file, module)| (*file, &**module)))
@@ -90,19 +90,19 @@ impl Scope {
 
     /// A contract sees the types of all its interfaces. An interface sees its own and the
     /// contract's, but not another interface's, which may use the same name for something else.
-    fn definition(&self, named: &Named) -> Option<&Body> {
-        let mut visible =
+    pub(super) fn definition(&self, named: &Named) -> Option<(File, &Body)> {
+        let visible =
             self.modules().filter(|&(file, _)| named.home == self.file || file == named.home);
-        let found = visible.find_map(|(_, module)| module.types.get(&named.name));
-        found.or_else(|| self.module.types.get(&named.name)).map(|definition| &definition.body)
+        let mut modules = visible.chain([(self.file, &*self.module)]);
+        modules.find_map(|(file, module)| Some((file, &module.types.get(&named.name)?.body)))
     }
 
-    pub(super) fn shape<'a>(&'a self, mut ty: &'a Type) -> Shape<'a> {
+    pub fn shape<'a>(&'a self, mut ty: &'a Type) -> Shape<'a> {
         // A file's own aliases are already resolved; only those across files are left.
         for _ in 0..4 {
             return match ty.plain() {
                 Type::Unknown | Type::Parameter(..) => Shape::Unknown,
-                Type::Named(named) => match self.definition(named) {
+                Type::Named(named) => match self.definition(named).map(|(_, body)| body) {
                     None => Shape::Unknown,
                     Some(Body::Alias(target)) => {
                         ty = target;
@@ -116,8 +116,34 @@ impl Scope {
         Shape::Unknown
     }
 
+    /// `None` if values of this type surely have no such field.
+    pub fn field_type(&self, ty: &Type, name: &str) -> Option<Type> {
+        match self.shape(ty) {
+            Shape::Unknown => Some(Type::Unknown),
+            Shape::Builtin(Type::Map(parts)) => Some(parts[1].clone()),
+            Shape::Builtin(Type::Record(fields)) => {
+                fields.iter().find(|(key, _)| key == name).map(|(_, ty)| ty.clone())
+            }
+            Shape::Defined(named, Body::Struct(fields)) => {
+                Some(fields.get(name)?.substitute(&named.arguments))
+            }
+            _ => None,
+        }
+    }
+
+    /// The fields that values of this type are known to have.
+    pub fn field_names<'a>(&'a self, ty: &'a Type) -> Vec<&'a str> {
+        match self.shape(ty) {
+            Shape::Builtin(Type::Record(fields)) => {
+                fields.iter().map(|(name, _)| name.as_str()).collect()
+            }
+            Shape::Defined(_, Body::Struct(fields)) => fields.keys().map(SmolStr::as_str).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     /// Whether a value of type `actual` may stand where `expected` is needed.
-    pub(super) fn fits(&self, actual: &Type, expected: &Type) -> bool {
+    pub fn fits(&self, actual: &Type, expected: &Type) -> bool {
         // Structs and aliases across files can refer to themselves.
         self.fits_within(actual, expected, &mut 1024)
     }
@@ -170,7 +196,7 @@ impl Scope {
     }
 
     /// The struct, sealed or opaque type that the contract knows by this name.
-    pub(super) fn named_type(&self, name: &str) -> Option<Type> {
+    pub fn named_type(&self, name: &str) -> Option<Type> {
         let (home, _) = self.modules().find(|(_, module)| module.types.contains_key(name))?;
         Some(Type::Named(Named { name: name.into(), arguments: Vec::new(), home }.into()))
     }
@@ -207,7 +233,7 @@ impl Scope {
     }
 
     /// Adds the skills that a name in `uses` stands for.
-    pub(super) fn expand(&self, name: &str, skills: &mut Vec<SmolStr>) {
+    pub fn expand(&self, name: &str, skills: &mut Vec<SmolStr>) {
         let Some(members) = self.module.groups.get(name) else { return skills.push(name.into()) };
         let mut visited: indexmap::IndexSet<&str, rustc_hash::FxBuildHasher> =
             members.iter().map(SmolStr::as_str).collect();

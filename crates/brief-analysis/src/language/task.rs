@@ -82,6 +82,7 @@ pub(super) fn check_task<'a>(
         goal_range: goal.map_or(name.range(), Token::range),
         uses: members.used_names().map(|name| name.text().into()).collect(),
         steps: members.steps.iter().map(|(name, _)| name.text().into()).collect(),
+        is_checked: !is_broken,
         policy,
     });
 }

@@ -10,7 +10,7 @@ use smol_str::SmolStr;
 use super::NameMap;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Type {
+pub enum Type {
     /// Fits anywhere.
     Unknown,
     String,
@@ -35,22 +35,22 @@ pub(super) enum Type {
 
 /// A struct, a sealed or an opaque type; or, if nothing defines it, a value of unknown shape.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Named {
-    pub(super) name: SmolStr,
-    pub(super) arguments: Vec<Type>,
+pub struct Named {
+    pub name: SmolStr,
+    pub arguments: Vec<Type>,
     /// The file that wrote the name, where the search for its definition starts.
     pub(super) home: File,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Refined {
-    pub(super) ty: Type,
-    pub(super) constraints: Vec<Constraint>,
-    pub(super) linearity: Option<Linearity>,
+pub struct Refined {
+    pub ty: Type,
+    pub constraints: Vec<Constraint>,
+    pub linearity: Option<Linearity>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Linearity {
+pub enum Linearity {
     /// Passed at most once, and must be used.
     Once,
     /// Passed at most once.
@@ -58,13 +58,13 @@ pub(super) enum Linearity {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Definition {
+pub struct Definition {
     pub(super) parameter_count: usize,
-    pub(super) body: Body,
+    pub body: Body,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Body {
+pub enum Body {
     Opaque,
     Struct(NameMap<Type>),
     Sealed(NameMap<Vec<Type>>),
@@ -72,28 +72,28 @@ pub(super) enum Body {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Function {
-    pub(super) generics: Vec<SmolStr>,
-    pub(super) parameters: NameMap<Type>,
-    pub(super) result: Type,
+pub struct Function {
+    pub generics: Vec<SmolStr>,
+    pub parameters: NameMap<Type>,
+    pub result: Type,
     /// The annotations of its parameters that need a verifier from the manifest.
     pub(super) plugin_annotations: Vec<SmolStr>,
 }
 
 /// What one file declares.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub(super) struct Module {
-    pub(super) types: NameMap<Definition>,
+pub struct Module {
+    pub types: NameMap<Definition>,
     /// The types that it may and does name without defining them, each with a function that does.
     /// That name is empty where there is nothing more to report.
-    pub(super) undefined_types: NameMap<SmolStr>,
+    pub undefined_types: NameMap<SmolStr>,
     /// The variants of its sealed types, each with the types that have it.
-    pub(super) variants: NameMap<Vec<SmolStr>>,
+    pub variants: NameMap<Vec<SmolStr>>,
     /// An interface's own.
     pub(super) functions: Arc<NameMap<Function>>,
     pub(super) effects: Vec<SmolStr>,
-    pub(super) inline_skills: NameMap<Arc<NameMap<Function>>>,
-    pub(super) groups: NameMap<Vec<SmolStr>>,
+    pub inline_skills: NameMap<Arc<NameMap<Function>>>,
+    pub groups: NameMap<Vec<SmolStr>>,
     pub(super) is_strict: bool,
     /// A syntax error may hide some declaration.
     pub(super) is_broken: bool,
@@ -101,14 +101,14 @@ pub(super) struct Module {
 
 impl Type {
     /// Without its annotations.
-    pub(super) fn plain(&self) -> &Type {
+    pub fn plain(&self) -> &Type {
         match self {
             Type::Refined(refined) => &refined.ty,
             other => other,
         }
     }
 
-    pub(super) fn constraints(&self) -> &[Constraint] {
+    pub fn constraints(&self) -> &[Constraint] {
         match self {
             Type::Refined(refined) => &refined.constraints,
             Type::Optional(inner) => inner.constraints(),
@@ -116,12 +116,27 @@ impl Type {
         }
     }
 
-    pub(super) fn is_optional(&self) -> bool {
+    /// As it would be written, with its constraints.
+    pub fn annotated(&self) -> String {
+        let marker = match self {
+            Type::Refined(refined) => {
+                refined.linearity.map(|it| if it == Linearity::Once { "@once" } else { "@affine" })
+            }
+            _ => None,
+        };
+        let annotations = marker
+            .map(String::from)
+            .into_iter()
+            .chain(self.constraints().iter().map(Constraint::to_string));
+        annotations.chain([self.to_string()]).collect::<Vec<_>>().join(" ")
+    }
+
+    pub fn is_optional(&self) -> bool {
         matches!(self.plain(), Type::Optional(_))
     }
 
     /// A result is as linear as its success.
-    pub(super) fn linearity(&self) -> Option<Linearity> {
+    pub fn linearity(&self) -> Option<Linearity> {
         match self {
             Type::Refined(refined) => refined.linearity.or_else(|| refined.ty.linearity()),
             Type::Result(parts) => parts[0].linearity(),
@@ -155,7 +170,7 @@ impl Type {
     }
 
     /// Puts `arguments` in place of type parameters. A missing one is unknown.
-    pub(super) fn substitute(&self, arguments: &[Type]) -> Type {
+    pub fn substitute(&self, arguments: &[Type]) -> Type {
         if self.walk(&mut |part| !matches!(part, Type::Parameter(..))) {
             return self.clone();
         }

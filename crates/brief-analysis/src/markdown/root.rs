@@ -5,7 +5,7 @@ use std::path::Path;
 use brief_db::{Db, File, project_of};
 
 /// The folder that holds the file's `.project_wiki`, else the project's root.
-pub(super) fn root_of(db: &dyn Db, file: File) -> Option<&Path> {
+pub fn root_of(db: &dyn Db, file: File) -> Option<&Path> {
     let wiki = file.folder(db).ancestors().find(|folder| folder.ends_with(".project_wiki"));
     wiki.and_then(Path::parent).or_else(|| project_of(db, file).root.as_deref())
 }

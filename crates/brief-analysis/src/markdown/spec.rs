@@ -1,6 +1,6 @@
 //! Rules for `PROJECT_SPEC.md`.
 
-mod contracts;
+pub(super) mod contracts;
 mod github;
 mod mode;
 mod scope;

@@ -3,11 +3,12 @@
 use brief_policy::Value;
 use brief_syntax::ast;
 use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
 use text_size::TextRange;
 
 use super::{Known, unhandled_result};
 use crate::Diagnostic;
-use crate::language::types::Linearity;
+use crate::language::types::{Linearity, Type};
 use crate::registry::names::{LINEAR_REUSED, LINEAR_UNUSED};
 use crate::registry::policy::UNUSED_RESULT;
 
@@ -91,9 +92,18 @@ impl<'a> Bindings<'a> {
         self.all.iter().rev().take(24).map(|binding| binding.name)
     }
 
-    /// Growing by halves would double the memory that a very long step needs.
-    pub(super) fn start_step(&mut self, statements: usize) {
-        self.all.reserve(statements);
+    /// Each visible name with its type, the latest first.
+    pub(super) fn in_scope(&self) -> Vec<(SmolStr, Type)> {
+        let latest = self
+            .all
+            .iter()
+            .enumerate()
+            .rev()
+            .filter(|&(index, it)| self.visible.get(it.name) == Some(&(index as u32)));
+        latest.map(|(_, binding)| (binding.name.into(), binding.known.ty.clone())).collect()
+    }
+
+    pub(super) fn start_step(&mut self) {
         self.first_of_step = self.linear.len();
     }
 

@@ -11,6 +11,7 @@ use crate::Diagnostic;
 use crate::language::annotations::{self, Meaning, literal, source_of};
 use crate::language::lowering::type_of_value;
 use crate::language::scope::Shape;
+use crate::language::symbols::Context;
 use crate::language::types::{Body, Type};
 use crate::registry::names::UNBOUND_NAME;
 use crate::registry::types::{BROKEN_CONSTRAINT, OPAQUE_FIELD, TYPE_MISMATCH, UNKNOWN_FIELD};
@@ -70,12 +71,18 @@ impl<'a> Checker<'a, '_> {
 
     /// `expected` only guides literals and variants here; `check` enforces it.
     pub(super) fn infer(&mut self, expr: Expr<'a>, expected: &Type) -> Known<'a> {
+        if let Expr::Literal(token) | Expr::Name(token) = expr {
+            self.note_cursor(token, |checker| Context::Value {
+                expected: expected.clone(),
+                bindings: checker.bindings.in_scope(),
+            });
+        }
         match expr {
             Expr::Literal(token) => {
                 let value = literal(token);
                 Known { ty: type_of_value(&value), value, slot: None }
             }
-            Expr::Name(name) => match self.bindings.read(name.text()) {
+            Expr::Name(name) => match self.read(name) {
                 Some((_, known)) => known,
                 None => {
                     self.variant(None, name, None, expected).unwrap_or_else(|| self.unbound(name))
@@ -162,31 +169,23 @@ impl<'a> Checker<'a, '_> {
             return variant;
         }
         let base_type = self.infer(base, &Type::Unknown).ty;
+        self.note_member(&base_type, field, Context::Field);
         let name = field.text();
-        let known_fields: Vec<&str> = match self.scope.shape(&base_type) {
-            Shape::Unknown => return Known::UNKNOWN,
+        if let Some(ty) = self.scope.field_type(&base_type, name) {
+            return Known::of(ty);
+        }
+        match self.scope.shape(&base_type) {
             Shape::Builtin(Type::String | Type::List(_)) if name == "length" => {
                 return Known::of(Type::Int);
             }
-            Shape::Builtin(Type::Map(parts)) => return Known::of(parts[1].clone()),
-            Shape::Builtin(Type::Record(fields)) => {
-                match fields.iter().find(|(key, _)| key == name) {
-                    Some((_, ty)) => return Known::of(ty.clone()),
-                    None => fields.iter().map(|(key, _)| key.as_str()).collect(),
-                }
-            }
-            Shape::Defined(named, Body::Struct(fields)) => match fields.get(name) {
-                Some(ty) => return Known::of(ty.substitute(&named.arguments)),
-                None => fields.keys().take(200).map(SmolStr::as_str).collect(),
-            },
             Shape::Defined(named, Body::Opaque) => {
                 let message = format!("`{}` is opaque, so `{name}` cannot be read", named.name);
                 self.push_unless_condition(Diagnostic::new(&OPAQUE_FIELD, field.range(), message));
                 return Known::UNKNOWN;
             }
-            _ => Vec::new(),
-        };
-        let mut diagnostic = unknown_field(&base_type, field, &known_fields);
+            _ => {}
+        }
+        let mut diagnostic = unknown_field(&base_type, field, &self.scope.field_names(&base_type));
         if self.opened(&base_type).is_some() {
             diagnostic = diagnostic.fix("take the value out first, with `?` or `match`");
         }
@@ -240,6 +239,7 @@ impl<'a> Checker<'a, '_> {
             node.all::<Argument<'a>>().filter_map(|field| Some((field.name?, field.value)))
         {
             seen.insert(name, "a field", &mut self.report.diagnostics);
+            self.note_member(expected, name, Context::Key);
             let key = name.value();
             let wanted = match &shape {
                 Shape::Builtin(Type::Map(parts)) => parts[1].clone(),

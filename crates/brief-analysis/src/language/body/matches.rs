@@ -10,6 +10,7 @@ use super::variants::{Variants, wrong_payload};
 use super::{Checker, Known};
 use crate::Diagnostic;
 use crate::language::scope::Shape;
+use crate::language::symbols::Context;
 use crate::language::types::Type;
 use crate::registry::names::REDUNDANT;
 use crate::registry::types::{INCOMPLETE_MATCH, UNKNOWN_VARIANT};
@@ -64,6 +65,7 @@ impl<'a> Checker<'a, '_> {
             return None;
         }
         let variant = pattern.variant().filter(|variant| variant.text() != "_")?;
+        self.note_member(&subject.ty, variant, Context::Arm);
         let payload = variants.and_then(|variants| variants.payload(variant.text()));
         let names: Vec<Token<'a>> =
             pattern.bindings().into_iter().flat_map(|list| list.names()).collect();
@@ -78,12 +80,7 @@ impl<'a> Checker<'a, '_> {
                 .slot
                 .filter(|_| is_the_value)
                 .or_else(|| ty.linearity().map(|_| self.bindings.new_slot(name.range())));
-            self.bindings.bind(
-                name.text(),
-                name.range(),
-                Known { slot, ..Known::of(ty) },
-                Duty::default(),
-            );
+            self.bind(name.text(), *name, Known { slot, ..Known::of(ty) }, Duty::default());
         }
         let foreign_qualifier = pattern.qualifier().filter(|qualifier| match variants {
             Some(Variants::Sealed(named, _)) => named.name != qualifier.text(),

@@ -77,7 +77,7 @@ impl<'a> Checker<'a, '_> {
                 let ty = function
                     .and_then(|function| function.parameters.get_index(index))
                     .map_or(Type::Unknown, |(_, ty)| ty.clone());
-                self.bindings.bind(name.text(), name.range(), Known::of(ty), Duty::default());
+                self.bind(name.text(), name, Known::of(ty), Duty::default());
             }
             self.infer(reply, &Type::Unknown);
             self.bindings.rewind(&checkpoint, &mut Vec::new());

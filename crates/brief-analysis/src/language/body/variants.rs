@@ -8,19 +8,20 @@ use smol_str::SmolStr;
 use super::{Checker, Known};
 use crate::Diagnostic;
 use crate::language::scope::{Scope, Shape};
+use crate::language::symbols::Context;
 use crate::language::types::{Body, Named, Type};
 use crate::registry::types::UNKNOWN_VARIANT;
 use crate::wording::{closest, count, list};
 
 /// The variants of a sealed type, a `Result` or an optional type.
-pub(super) enum Variants<'t> {
+pub enum Variants<'t> {
     Sealed(&'t Named, &'t crate::language::NameMap<Vec<Type>>),
     Result(&'t [Type; 2]),
     Optional(&'t Type),
 }
 
 impl<'t> Variants<'t> {
-    pub(super) fn of(scope: &'t Scope, ty: &'t Type) -> Option<Variants<'t>> {
+    pub fn of(scope: &'t Scope, ty: &'t Type) -> Option<Variants<'t>> {
         match scope.shape(ty) {
             Shape::Defined(named, Body::Sealed(variants)) => {
                 Some(Variants::Sealed(named, variants))
@@ -31,7 +32,7 @@ impl<'t> Variants<'t> {
         }
     }
 
-    pub(super) fn names(&self) -> Box<dyn Iterator<Item = &'t str> + 't> {
+    pub fn names(&self) -> Box<dyn Iterator<Item = &'t str> + 't> {
         match *self {
             Variants::Sealed(_, variants) => Box::new(variants.keys().map(SmolStr::as_str)),
             Variants::Result(_) => Box::new(["Ok", "Err"].into_iter()),
@@ -39,7 +40,7 @@ impl<'t> Variants<'t> {
         }
     }
 
-    pub(super) fn payload(&self, variant: &str) -> Option<Vec<Type>> {
+    pub fn payload(&self, variant: &str) -> Option<Vec<Type>> {
         match (self, variant) {
             (Variants::Sealed(named, variants), _) => Some(
                 variants.get(variant)?.iter().map(|ty| ty.substitute(&named.arguments)).collect(),
@@ -83,6 +84,7 @@ impl<'a> Checker<'a, '_> {
             .scope
             .named_type(base.text())
             .filter(|ty| Variants::of(self.scope, ty).is_some())?;
+        self.note_type_name(base);
         self.variant(Some(ty), access.name()?, arguments, expected)
     }
 
@@ -123,6 +125,7 @@ impl<'a> Checker<'a, '_> {
                 .and_then(|it| closest(text, it.names()))
                 .map(|_| inside_optional.clone())?,
         };
+        self.note_member(&ty, name, Context::Variant);
         let variants = Variants::of(scope, &ty);
         let payload = variants.as_ref().and_then(|variants| variants.payload(text));
         let given = || arguments.into_iter().flat_map(|list| list.all::<Argument<'a>>());

@@ -23,7 +23,7 @@ pub(crate) fn check_cited_paths(
     for evidence in closed.flat_map(|block| block.evidence()) {
         let mut may_be_gone = None;
         for locator in &evidence.locators {
-            let Some(cited) = locator.path().filter(|it| it.path.text.len() <= MAX_PATH) else {
+            let Some(cited) = locator.path() else {
                 continue;
             };
             let path = clip(cited.path.text);
@@ -46,14 +46,17 @@ pub(crate) fn check_cited_paths(
     }
 }
 
-enum Found {
+pub(crate) enum Found {
     File(File),
     Nothing,
     /// Outside the project, or perhaps no path at all.
     Unknown,
 }
 
-fn look_up(db: &dyn Db, file: File, cited: CitedPath<'_>) -> Found {
+pub(crate) fn look_up(db: &dyn Db, file: File, cited: CitedPath<'_>) -> Found {
+    if cited.path.text.len() > MAX_PATH {
+        return Found::Unknown;
+    }
     let known_root = root_of(db, file);
     let root = known_root.unwrap_or(file.folder(db));
     let inside = |start: &Path| {

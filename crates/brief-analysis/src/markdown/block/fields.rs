@@ -68,13 +68,8 @@ pub(super) fn check_spelling(block: &Block<'_>, out: &mut Vec<Diagnostic>) -> bo
     out.len() > before
 }
 
-pub(super) fn check_presence(
-    block: &Block<'_>,
-    text: &str,
-    line_end: &str,
-    out: &mut Vec<Diagnostic>,
-) {
-    out.extend(missing(block, text, line_end));
+pub(super) fn check_presence(block: &Block<'_>, text: &str, out: &mut Vec<Diagnostic>) {
+    out.extend(missing(block, text));
     if let Some(preamble) = block.preamble.filter(|_| !block.fields.is_empty()) {
         let message = "this text belongs to no field";
         out.push(Diagnostic::new(&TEXT_OUTSIDE_FIELDS, preamble.range(), message));
@@ -85,7 +80,7 @@ pub(super) fn check_presence(
     }
 }
 
-fn missing(block: &Block<'_>, text: &str, line_end: &str) -> Option<Diagnostic> {
+fn missing(block: &Block<'_>, text: &str) -> Option<Diagnostic> {
     // A misspelt status may have been meant as DONE.
     let is_unsure = block.status().is_some_and(|status| status.known.is_none());
     let is_excused = |name| block.may_omit(name) || (is_unsure && may_be_empty(name, block));
@@ -104,12 +99,12 @@ fn missing(block: &Block<'_>, text: &str, line_end: &str) -> Option<Diagnostic> 
     for run in names.chunk_by(|left, right| successor(left) == successor(right)) {
         let lines = run.iter().map(|&name| {
             let value = if may_be_empty(name, block) { " None" } else { "" };
-            format!("{lead}{}:{value}{line_end}", name.name())
+            format!("{lead}{}:{value}\n", name.name())
         });
         let at = successor(&run[0]);
         let before = text[..at.into()].trim_end_matches([' ', '\t']);
         // The closer may be indented, or share its line.
-        let start = if before.ends_with('\n') { "" } else { line_end };
+        let start = if before.ends_with('\n') { "" } else { "\n" };
         problem =
             problem.insert(TextSize::of(before), start.to_owned() + &lines.collect::<String>());
     }

@@ -13,7 +13,7 @@ pub(super) fn stray_closer(closer: Slice<'_>) -> Diagnostic {
     Diagnostic::new(&STRAY_CLOSER, closer.range(), "this marker closes no block")
 }
 
-pub(super) fn check(block: &Block<'_>, text: &str, line_end: &str) -> Option<Diagnostic> {
+pub(super) fn check(block: &Block<'_>, text: &str) -> Option<Diagnostic> {
     let at_opener = |message: &str| Diagnostic::new(&BAD_OPENER, block.opener.range(), message);
     let modes = || list_names(Mode::ALL, "or");
     Some(match block.kind {
@@ -35,12 +35,12 @@ pub(super) fn check(block: &Block<'_>, text: &str, line_end: &str) -> Option<Dia
                 .fix(format!("write `mode=` with {}", modes()))
                 .respell(closest(mode.source.text, Mode::names()).filter(|_| has_key))
         }
-        _ if block.closer.is_none() => unclosed(block, text, line_end),
+        _ if block.closer.is_none() => unclosed(block, text),
         _ => return None,
     })
 }
 
-fn unclosed(block: &Block<'_>, text: &str, line_end: &str) -> Diagnostic {
+fn unclosed(block: &Block<'_>, text: &str) -> Diagnostic {
     let range = block.opener.range();
     let problem = Diagnostic::new(&NO_COMPLETE_BLOCK, range, "this block is never closed");
     let Some(last) = block.fields.last() else { return problem };
@@ -52,5 +52,5 @@ fn unclosed(block: &Block<'_>, text: &str, line_end: &str) -> Diagnostic {
         return problem.fix("close the code fence, then the block");
     }
     let rest_of_line = text[end.into()..].split(['\r', '\n', '<']).next().unwrap_or_default();
-    problem.insert(end + TextSize::of(rest_of_line), format!("{line_end}{CLOSER}"))
+    problem.insert(end + TextSize::of(rest_of_line), format!("\n{CLOSER}"))
 }

@@ -17,7 +17,7 @@ use crate::wording::{clip, closest, count, list};
 pub(super) fn check(db: &dyn Db, file: File, spec: &Spec<'_>, out: &mut Vec<Diagnostic>) {
     let mut names = FxHashMap::<File, Option<IndexSet<SmolStr>>>::default();
     for link in spec.tasks.iter().flat_map(|task| &task.contracts) {
-        match contract_of(db, root_of(db, file).unwrap_or(file.folder(db)), link) {
+        match contract_of(db, file, link) {
             Ok(contract) => {
                 let read = || task_names(db, contract).map(IndexSet::from_iter);
                 let names = names.entry(contract).or_insert_with(read).as_ref();
@@ -31,7 +31,12 @@ pub(super) fn check(db: &dyn Db, file: File, spec: &Spec<'_>, out: &mut Vec<Diag
     }
 }
 
-fn contract_of(db: &dyn Db, root: &Path, link: &ContractLink<'_>) -> Result<File, String> {
+pub(crate) fn contract_of(
+    db: &dyn Db,
+    spec: File,
+    link: &ContractLink<'_>,
+) -> Result<File, String> {
+    let root = root_of(db, spec).unwrap_or(spec.folder(db));
     let (written, shown) = (link.path.text, clip(link.path.text));
     if written.is_empty() {
         return Err("this names no contract file".into());

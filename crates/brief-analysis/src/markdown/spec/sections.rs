@@ -6,7 +6,7 @@ use brief_markdown::Keyword;
 use brief_markdown::spec::{ProjectMode, Section, SectionName, Spec};
 use text_size::{TextRange, TextSize};
 
-use crate::markdown::{line_end, list_names};
+use crate::markdown::list_names;
 use crate::registry::spec::{
     EMPTY_EXPECTED_SECTION, EMPTY_SECTION, MISSING_EXPECTED_SECTION, MISSING_SECTION, NO_TASKS,
     REPEATED_SECTION,
@@ -80,7 +80,6 @@ fn missing(
     }
     let first_line = TextRange::up_to(TextSize::of(text.lines().next().unwrap_or_default()));
     let mut problem = Diagnostic::new(rule, first_line, message);
-    let line_end = line_end(text);
     let marks = "#".repeat(spec.sections.first().map_or(2, |first| first.level.into()));
     let successor = |&name: &SectionName| {
         spec.sections
@@ -101,7 +100,7 @@ fn missing(
             None if text.is_empty() => (0.into(), headings),
             None => (TextSize::of(text), format!("\n{headings}")),
         };
-        problem = problem.insert(at, added.replace('\n', line_end));
+        problem = problem.insert(at, added);
     }
     Some(problem)
 }
