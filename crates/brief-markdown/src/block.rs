@@ -120,6 +120,10 @@ pub struct Field<'t> {
     pub label: Slice<'t>,
     /// What the label's line has before it: indentation, a bullet, heading marks, emphasis.
     pub lead: Slice<'t>,
+    /// The label's line, without padding, bullet, heading marks or hard break.
+    pub line: Slice<'t>,
+    /// The part of the value that stands on that line.
+    pub inline: Slice<'t>,
     pub items: Vec<Item<'t>>,
     /// One for each item of a proof field that says something.
     pub evidence: Vec<Evidence<'t>>,

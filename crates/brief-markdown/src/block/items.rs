@@ -12,7 +12,7 @@ pub struct Item<'t> {
     /// Without the bullet. A wrapped bullet is on one line.
     pub text: String,
     pub is_bullet: bool,
-    pub(super) tag: Option<Tag<'t>>,
+    pub tag: Option<Tag<'t>>,
     indent: u32,
 }
 

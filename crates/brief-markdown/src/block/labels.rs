@@ -39,7 +39,15 @@ pub(super) fn read_fields<'t>(outline: &Outline<'t>, lines: &[Line<'t>], block: 
         let evidence = proofs.map(|item| Evidence::read(outline, item)).collect();
         let lead = TextRange::new(line.whole.range().start(), label.key.range().start());
         let lead = outline.source.at(lead);
-        block.fields.push(Field { name: label.name, label: label.key, lead, items, evidence });
+        block.fields.push(Field {
+            name: label.name,
+            label: label.key,
+            lead,
+            line: line.content,
+            inline: label.value,
+            items,
+            evidence,
+        });
     }
 }
 
