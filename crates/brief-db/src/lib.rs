@@ -10,6 +10,7 @@ mod file;
 mod lines;
 mod manifest;
 mod project;
+mod rewrite;
 mod watch;
 
 pub use database::{Database, Db};
@@ -21,4 +22,5 @@ pub use manifest::{
     BUILTIN_VERIFIERS, Manifest, ManifestProblem, ParsedManifest, Skill, parse_manifest,
 };
 pub use project::{MANIFEST_NAME, Project, project_of};
+pub use rewrite::{Encoding, rewrite};
 pub use watch::{DiskChange, Watcher};

@@ -35,6 +35,11 @@ pub(crate) enum Command {
         #[command(flatten)]
         options: CheckOptions,
     },
+    /// Format contracts, interfaces and contract blocks
+    ///
+    /// A file is printed, and `-` filters standard input. A folder, or with no path the project, is
+    /// rewritten in place.
+    Fmt(Fmt),
     /// Judge the form of the Outcome Brief or checkpoint in an agent's reply
     Validate(Validate),
     /// Explain a diagnostic code, or list them all
@@ -79,6 +84,21 @@ pub(crate) struct CheckOptions {
     /// Do not report skills that have no interface (E107)
     #[arg(long)]
     pub(crate) allow_missing_skills: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Fmt {
+    #[command(flatten)]
+    pub(crate) paths: Paths,
+    /// Rewrite the named files instead of printing them
+    #[arg(short, long)]
+    pub(crate) write: bool,
+    /// Change nothing; print a diff and exit with 1 if anything is not formatted
+    #[arg(long, conflicts_with = "write")]
+    pub(crate) check: bool,
+    /// The file that standard input stands for; its extension gives the language
+    #[arg(long, value_name = "FILE", default_value = "<stdin>", value_hint = ValueHint::FilePath)]
+    pub(crate) stdin_name: PathBuf,
 }
 
 #[derive(Args)]

@@ -2,6 +2,7 @@
 
 mod check;
 mod explain;
+mod fmt;
 mod validate;
 mod watch;
 
@@ -21,6 +22,7 @@ pub(crate) fn run(command: Command) -> io::Result<bool> {
         Command::Check { paths, options } => check::check(&*database()?, &paths.paths, &options),
         Command::Ci { options } => check::ci(&*database()?, &options),
         Command::Watch { paths } => watch::watch(&mut *database()?, &paths.paths),
+        Command::Fmt(arguments) => fmt::fmt(&mut *database()?, &arguments),
         Command::Validate(arguments) => validate::validate(&mut *database()?, &arguments),
         Command::Explain { code, all } => explain::explain(code.as_deref(), all),
         Command::Init { folder } => init(&folder),
