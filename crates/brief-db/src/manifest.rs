@@ -1,5 +1,8 @@
 //! `brief.toml`.
 
+#[cfg(test)]
+mod schema;
+
 use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
@@ -15,16 +18,23 @@ use crate::{Db, File};
 pub const BUILTIN_VERIFIERS: [&str; 4] = ["url", "local-path", "github-repo", "shell-command"];
 
 #[derive(Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
 #[serde(default, expecting = "a table")]
 pub struct Manifest {
+    /// What the project is called.
     pub project: ProjectTable,
+    /// Each skill by name: its table, or only the folder of its interface.
     skills: BTreeMap<String, SkillEntry>,
+    /// Who judges each annotation that is not built in, by its name.
     verifiers: BTreeMap<String, Verifier>,
+    /// How contracts are sealed.
     pub verify: Verify,
+    /// What `brief ci` checks.
     pub ci: Ci,
 }
 
 #[derive(Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
 #[serde(default, expecting = "a table")]
 pub struct ProjectTable {
     pub name: Option<String>,
@@ -33,37 +43,50 @@ pub struct ProjectTable {
 }
 
 #[derive(Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
 pub struct Skill {
     /// The folder that holds `NAME.briefskill`, relative to the manifest.
     pub path: Option<String>,
+    /// The program and arguments that start the skill's MCP server.
     pub mcp_command: Option<Command>,
+    /// The address of the skill's MCP server.
     pub mcp_url: Option<String>,
 }
 
 #[derive(Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
 #[serde(expecting = "a table with `skill`, `mcp_command` or `mcp_url`")]
 struct Verifier {
+    /// One of the built-in verifiers.
     skill: Option<BuiltinVerifier>,
+    /// The program and arguments that start the verifier's MCP server.
     mcp_command: Option<Command>,
+    /// The address of the verifier's MCP server.
     mcp_url: Option<String>,
 }
 
 #[derive(Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
 #[serde(expecting = "a table")]
 pub struct Verify {
+    /// Whether a contract must have a lock.
     pub require_lock: Option<bool>,
+    /// How long a lock stays valid.
     pub max_lock_age_hours: Option<u64>,
 }
 
 #[derive(Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
 #[serde(default, expecting = "a table")]
 pub struct Ci {
     /// Files, folders and globs, relative to the manifest.
+    #[cfg_attr(test, schemars(with = "Vec<String>"))]
     pub examples: Vec<toml::Spanned<String>>,
 }
 
 /// A program and its arguments.
 #[derive(Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(extend("minItems" = 1)))]
 #[serde(try_from = "Vec<String>")]
 pub struct Command(pub Vec<String>);
 

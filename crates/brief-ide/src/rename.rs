@@ -22,23 +22,26 @@ const RESERVED: [&str; 11] = [
     "assert_eq",
 ];
 
-/// The name at `offset`, or why it cannot be renamed.
-pub fn prepare_rename(db: &dyn Db, file: File, offset: TextSize) -> Result<TextRange, String> {
-    renamable(db, file, offset).map(|occurrence| occurrence.range)
+/// The name at `offset` if there is one, or why it cannot be renamed.
+pub fn prepare_rename(
+    db: &dyn Db,
+    file: File,
+    offset: TextSize,
+) -> Result<Option<TextRange>, String> {
+    let occurrence = index_of(db, file).at(offset);
+    occurrence.map(|it| ensure_renamable(db, &it.symbol).map(|()| it.range)).transpose()
 }
 
-fn renamable(db: &dyn Db, file: File, offset: TextSize) -> Result<&Occurrence, String> {
-    let occurrence =
-        index_of(db, file).at(offset).ok_or("There is no name here that can be renamed.")?;
-    let Symbol { kind, name, .. } = &occurrence.symbol;
+fn ensure_renamable(db: &dyn Db, symbol: &Symbol) -> Result<(), String> {
+    let Symbol { kind, name, .. } = symbol;
     if *kind == SymbolKind::Skill {
         return Err(format!(
             "`{name}` is named by its interface's file. Rename that file, and then its imports."
         ));
     }
-    declaration::find(db, &occurrence.symbol)
-        .ok_or_else(|| format!("`{name}` is not defined anywhere."))?;
-    Ok(occurrence)
+    declaration::find(db, symbol)
+        .map(drop)
+        .ok_or_else(|| format!("`{name}` is not defined anywhere."))
 }
 
 /// The places where `new_name` is to stand, those of one file together.
@@ -49,7 +52,8 @@ pub fn rename(
     new_name: &str,
     project: &[File],
 ) -> Result<Vec<Place>, String> {
-    let symbol = &renamable(db, file, offset)?.symbol;
+    let symbol = &index_of(db, file).at(offset).ok_or("There is no name here to rename.")?.symbol;
+    ensure_renamable(db, symbol)?;
     let is_reserved = match symbol.kind {
         SymbolKind::Binding | SymbolKind::Variant => RESERVED.contains(&new_name),
         SymbolKind::Type => BUILTIN_TYPES.contains(&new_name),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use brief_analysis::registry::{names, policy};
-use brief_analysis::{Diagnostic, Rule};
+use brief_analysis::{Diagnostic, Edit, Rule};
 use brief_db::{ColumnUnit, Db, File, Lines, lines_of};
 use text_size::{TextRange, TextSize};
 use tower_lsp_server::ls_types::{self as lsp, Uri};
@@ -49,6 +49,10 @@ impl<'a> Source<'a> {
     pub(crate) fn text_range(self, range: lsp::Range) -> TextRange {
         let (start, end) = (self.offset(range.start), self.offset(range.end));
         TextRange::new(start.min(end), start.max(end))
+    }
+
+    pub(crate) fn edit(self, edit: &Edit) -> lsp::TextEdit {
+        lsp::TextEdit::new(self.range(edit.range), edit.text.clone())
     }
 
     pub(crate) fn diagnostic(self, uri: &Uri, diagnostic: &Diagnostic) -> lsp::Diagnostic {

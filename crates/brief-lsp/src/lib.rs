@@ -2,13 +2,17 @@
 //!
 //! Three threads share the work. The transport turns each message into a job, in the order that
 //! they arrive. The session owns the database and runs the jobs. The publisher checks a snapshot
-//! of it, and the session's next write cancels that check.
+//! of it, and the session's next write cancels that check. While the editor is quiet, a fourth
+//! indexes the project in the same way, so that the first search finds its answers ready.
 
+mod capabilities;
 mod convert;
 mod documents;
 mod publisher;
+mod requests;
 mod server;
 mod session;
+mod workspace;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};

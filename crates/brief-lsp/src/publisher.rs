@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use tower_lsp_server::Client;
 use tower_lsp_server::ls_types::{Diagnostic, Uri};
 
+use crate::capabilities::Abilities;
 use crate::convert::Source;
 use crate::session::{Handle, Session, spawn};
 
@@ -17,6 +18,8 @@ pub(crate) struct Snapshot {
     pub(crate) db: Database,
     /// The one edited last comes first.
     pub(crate) open: Vec<Open>,
+    /// Whether the editor should ask again for hints and colours.
+    pub(crate) refresh: bool,
 }
 
 pub(crate) struct Open {
@@ -34,18 +37,25 @@ struct Publication {
 
 pub(crate) fn start(
     client: Client,
-    unit: ColumnUnit,
+    abilities: Abilities,
     session: Handle,
 ) -> io::Result<Sender<Snapshot>> {
     let (sender, snapshots) = mpsc::channel::<Snapshot>();
     let runtime = tokio::runtime::Handle::current();
     spawn("publisher", move || {
         let mut shown: FxHashMap<Uri, Publication> = FxHashMap::default();
+        let mut refresh = false;
         for snapshot in &snapshots {
-            let latest = snapshots.try_iter().last().unwrap_or(snapshot);
+            let waiting = std::iter::once(snapshot).chain(snapshots.try_iter());
+            let Some(latest) = waiting.inspect(|snapshot| refresh |= snapshot.refresh).last()
+            else {
+                continue;
+            };
             // A write cancels the check, and then sends a newer snapshot. This one is dropped
             // before anything is sent, so a slow client never holds up a write.
-            let Ok(current) = catch_unwind(AssertUnwindSafe(move || check(&latest, unit))) else {
+            let Ok(current) =
+                catch_unwind(AssertUnwindSafe(move || check(&latest, abilities.unit)))
+            else {
                 continue;
             };
             let mut previous = std::mem::take(&mut shown);
@@ -62,12 +72,24 @@ pub(crate) fn start(
                 publish(uri, Publication { version: None, diagnostics: Vec::new() });
             }
             session.enqueue(Session::cover_new_files);
+            if std::mem::take(&mut refresh) {
+                runtime.spawn(ask_for_refresh(client.clone(), abilities));
+            }
         }
     })?;
     Ok(sender)
 }
 
-fn check(Snapshot { db, open }: &Snapshot, unit: ColumnUnit) -> Vec<(Uri, Publication)> {
+async fn ask_for_refresh(client: Client, abilities: Abilities) {
+    if abilities.refreshes_hints {
+        let _ = client.inlay_hint_refresh().await;
+    }
+    if abilities.refreshes_tokens {
+        let _ = client.semantic_tokens_refresh().await;
+    }
+}
+
+fn check(Snapshot { db, open, .. }: &Snapshot, unit: ColumnUnit) -> Vec<(Uri, Publication)> {
     let files: Vec<File> = open.iter().map(|document| document.file).collect();
     let mut publications = Vec::new();
     for checked in check_files(db, &files) {

@@ -145,5 +145,8 @@ pub fn import_edit(db: &dyn Db, contract: File, skill: &str) -> Edit {
         Some(end) => (end, format!("\nimport skill \"{skill}\"")),
         None => (0.into(), format!("import skill \"{skill}\"\n\n")),
     };
-    Edit { range: TextRange::empty(offset), text }
+    Edit {
+        range: TextRange::empty(offset),
+        text: text.replace('\n', brief_db::line_end(contract.text(db))),
+    }
 }

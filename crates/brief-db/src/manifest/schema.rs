@@ -1,0 +1,54 @@
+//! Keeps `schemas/brief.schema.json` equal to the manifest's types. `BLESS=1` writes it.
+
+use std::borrow::Cow;
+
+use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde_json::Value;
+
+use super::{BUILTIN_VERIFIERS, BuiltinVerifier, Manifest, Skill, SkillEntry};
+
+impl JsonSchema for SkillEntry {
+    fn schema_name() -> Cow<'static, str> {
+        "SkillEntry".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "anyOf": [generator.subschema_for::<Skill>(), { "type": "string" }] })
+    }
+}
+
+impl JsonSchema for BuiltinVerifier {
+    fn schema_name() -> Cow<'static, str> {
+        "BuiltinVerifier".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": "string", "enum": BUILTIN_VERIFIERS.map(|name| format!("builtin:{name}")) })
+    }
+}
+
+/// TOML has no null, so an editor must not offer one.
+fn drop_nulls(schema: &mut Schema) {
+    for key in ["type", "enum"] {
+        if let Some(Value::Array(options)) = schema.get_mut(key) {
+            options.retain(|option| !option.is_null() && option != "null");
+        }
+    }
+    schema.remove("default");
+}
+
+#[test]
+fn the_published_schema_is_current() {
+    let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
+    let generator = settings.with_transform(RecursiveTransform(drop_nulls)).into_generator();
+    let mut schema = generator.into_root_schema_for::<Manifest>();
+    schema.insert("title".into(), "brief.toml".into());
+    let generated = format!("{:#}\n", schema.as_value());
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../schemas/brief.schema.json");
+    if std::env::var_os("BLESS").is_some() {
+        std::fs::write(path, &generated).unwrap();
+    }
+    assert!(std::fs::read_to_string(path).unwrap() == generated, "run this test with BLESS=1");
+}
