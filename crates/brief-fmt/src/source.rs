@@ -56,6 +56,10 @@ fn same<'a, 'b>(
     mut after: impl Iterator<Item = Element<'b>>,
 ) -> bool {
     let all_match = before.all(|old| match (old, after.next()) {
+        // In prose a comma is text.
+        (Element::Node(old), Some(Element::Node(new))) if old.kind() == Kind::Prose => {
+            new.kind() == Kind::Prose && old.to_string() == new.to_string()
+        }
         (Element::Node(old), Some(Element::Node(new))) => {
             old.kind() == new.kind() && same(code(old), code(new))
         }
