@@ -91,16 +91,20 @@ fn letters(text: &str) -> String {
     text.replace(is_markup, "").to_lowercase()
 }
 
-/// What `brief validate` reads and finds. A leading tag is compared without its spelling.
+/// What `brief validate` reads and finds. A proof is compared exactly only after its last tag.
 fn verdict(text: &str) -> impl PartialEq + std::fmt::Debug + use<> {
     let mut db = Database::new(Path::new(env!("CARGO_MANIFEST_DIR")));
     let file = db.set_buffer(Path::new("reply.md"), text.trim_start_matches('\u{feff}').to_owned());
     let validation = validate(&db, file, Wanted::Auto(None));
-    let item = |name: &str, item: &String| match item.split_once(']') {
-        Some((tag, rest)) if name.ends_with("roof") => {
-            letters(tag) + rest.trim_start_matches(['*', '_', '`'])
-        }
-        _ => item.clone(),
+    let item = |name: &str, item: &str| {
+        let pieces = item.split_inclusive(']').map(|piece| {
+            if piece.ends_with(']') {
+                letters(piece)
+            } else {
+                piece.trim_start_matches(['*', '_', '`']).into()
+            }
+        });
+        if name.ends_with("roof") { pieces.collect() } else { item.to_owned() }
     };
     let data = validation.data.iter().map(|(name, value)| match value {
         FieldValue::Text(text) => format!("{name}: {:?}", item(name, text)),

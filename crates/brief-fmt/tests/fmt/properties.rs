@@ -83,12 +83,12 @@ fn block_line() -> impl Strategy<Value = String> {
     (lead, label, value).prop_map(|(lead, label, value)| format!("{lead}{label}{value}\n"))
 }
 
+fn seeded() -> ProptestConfig {
+    ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() }
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn any_layout_of_the_tour_obeys_the_laws(insertions in prop::collection::vec(
