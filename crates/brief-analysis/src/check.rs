@@ -23,8 +23,7 @@ pub fn check_file(db: &dyn Db, file: File) -> Vec<Diagnostic> {
         Some(FileKind::Contract) | None => language::check_contract(db, file),
     };
     diagnostics.sort_by_key(|diagnostic| diagnostic.range.start());
-    let line_end = brief_db::line_end(file.text(db));
-    if line_end != "\n" {
+    if let Some(line_end @ ("\r\n" | "\r")) = brief_db::line_end(file.text(db)) {
         for edit in diagnostics.iter_mut().flat_map(|diagnostic| &mut diagnostic.edits) {
             edit.text = edit.text.replace("\r\n", "\n").replace('\n', line_end);
         }

@@ -1,52 +1,19 @@
 //! Runs the suites in `tests/check/`, whose README describes their format.
 
-#![allow(clippy::disallowed_methods, reason = "the harness reads its suites from disk")]
+#[path = "../../../tests/support/suite.rs"]
+mod suite;
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use brief_analysis::{Diagnostic, Edit, check_file, registry};
 use brief_db::{Database, Db, File};
+use suite::Case;
 
-struct Case {
-    header: String,
-    /// Name and text, without the marker lines.
-    files: Vec<(String, String)>,
-}
-
-impl Case {
-    fn codes(&self) -> Vec<&str> {
-        let title = self.header.lines().next().unwrap_or_default();
-        let listed = title.rsplit_once(" => ").map_or("ok", |(_, codes)| codes);
-        listed.split_whitespace().filter(|&code| code != "ok").collect()
-    }
-}
-
-fn suites() -> Vec<(PathBuf, String)> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/check");
-    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let paths = paths.filter(|path| path.extension().is_some_and(|extension| extension == "txt"));
-    paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
-}
-
-/// The first case holds the files that all the others share.
-fn parse(suite: &str) -> Vec<Case> {
-    let mut cases = vec![Case { header: String::new(), files: Vec::new() }];
-    for line in suite.split_inclusive('\n') {
-        let case = cases.last_mut().unwrap();
-        if line.starts_with("=== ") {
-            cases.push(Case { header: line.to_owned(), files: Vec::new() });
-        } else if let Some(name) = line.strip_prefix("--- ") {
-            case.files.push((name.trim().to_owned(), String::new()));
-        } else if !line.trim_start_matches(' ').starts_with('^') {
-            match case.files.last_mut() {
-                Some((_, text)) => text.push_str(line),
-                None => case.header.push_str(line),
-            }
-        }
-    }
-    cases
+fn listed_codes(case: &Case) -> Vec<&str> {
+    let listed = case.title().rsplit_once(" => ").map_or("ok", |(_, codes)| codes);
+    listed.split_whitespace().filter(|&code| code != "ok").collect()
 }
 
 fn annotate(text: &str, diagnostics: &[Diagnostic], out: &mut String) {
@@ -118,7 +85,7 @@ fn run(shared: &Case, case: &Case, failures: &mut Vec<String>) -> String {
     for (name, text) in shared.files.iter().chain(&case.files) {
         db.set_buffer(Path::new(name), text.clone());
     }
-    let title = case.header.lines().next().unwrap_or("shared files");
+    let title = case.title();
     let mut out = case.header.clone();
     let mut found = Vec::new();
     for (name, text) in &case.files {
@@ -134,7 +101,7 @@ fn run(shared: &Case, case: &Case, failures: &mut Vec<String>) -> String {
             failures.push(format!("{title}\n{problem}"));
         }
     }
-    if found != case.codes() {
+    if found != listed_codes(case) {
         failures.push(format!("found {found:?} in\n{out}"));
     }
     out
@@ -143,33 +110,21 @@ fn run(shared: &Case, case: &Case, failures: &mut Vec<String>) -> String {
 #[test]
 fn suites_give_the_diagnostics_they_show() {
     let mut failures = Vec::new();
-    for (path, suite) in suites() {
-        let cases = parse(&suite);
+    for suite in suite::all("tests/check") {
         let actual: Vec<String> =
-            cases.iter().map(|case| run(&cases[0], case, &mut failures)).collect();
-        if actual.concat() == suite {
-            continue;
-        }
-        if std::env::var_os("BLESS").is_some() {
-            std::fs::write(&path, actual.concat()).unwrap();
-        } else {
-            let changed: String = actual
-                .into_iter()
-                .filter(|case| !suite.contains(&format!("{case}=== ")) && !suite.ends_with(case))
-                .collect();
-            failures
-                .push(format!("{} should read (BLESS=1 writes it):\n{changed}", path.display()));
-        }
+            suite.cases.iter().map(|case| run(&suite.cases[0], case, &mut failures)).collect();
+        failures.extend(suite.compare(&actual));
     }
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
 }
 
 #[test]
 fn every_rule_has_a_case() {
-    let cases: Vec<Case> = suites().iter().flat_map(|(_, suite)| parse(suite)).collect();
+    let cases: Vec<Case> =
+        suite::all("tests/check").into_iter().flat_map(|suite| suite.cases).collect();
     // These need a real disk or a real panic, and have tests of their own.
     let mut shown = BTreeSet::from(["E002", "E006", "E009"]);
-    shown.extend(cases.iter().flat_map(Case::codes));
+    shown.extend(cases.iter().flat_map(listed_codes));
     let missing: Vec<&str> =
         registry::all().map(|rule| rule.code).filter(|code| !shown.contains(code)).collect();
     assert_eq!(missing, [""; 0]);

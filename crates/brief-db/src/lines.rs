@@ -45,13 +45,10 @@ pub struct Lines {
 
 const BLOCK: usize = 256;
 
-/// The line end that an edit to `text` should use: that of its first line.
-pub fn line_end(text: &str) -> &'static str {
-    match text.find(['\n', '\r']).map(|at| &text[at..]) {
-        Some(rest) if rest.starts_with("\r\n") => "\r\n",
-        Some(rest) if rest.starts_with('\r') => "\r",
-        _ => "\n",
-    }
+/// The first line end in `text`.
+pub fn line_end(text: &str) -> Option<&'static str> {
+    let rest = &text[text.find(['\n', '\r'])?..];
+    ["\r\n", "\n", "\r"].into_iter().find(|end| rest.starts_with(end))
 }
 
 #[salsa::tracked]

@@ -5,7 +5,7 @@ mod markdown;
 mod printer;
 mod source;
 
-use brief_db::FileKind;
+use brief_db::{FileKind, line_end};
 use brief_syntax::Dialect;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,10 +38,4 @@ pub fn format(text: &str, language: Language) -> Option<String> {
     }?;
     formatted.insert_str(0, &text[..text.len() - body.len()]);
     Some(formatted)
-}
-
-/// The first line end in `text`.
-fn line_end(text: &str) -> Option<&'static str> {
-    let rest = &text[text.find(['\n', '\r'])?..];
-    ["\r\n", "\n", "\r"].into_iter().find(|end| rest.starts_with(end))
 }

@@ -37,24 +37,20 @@ pub fn signature_help(db: &dyn Db, file: File, offset: TextSize) -> Option<Signa
         })?;
     let scope = scope_of(db, file);
     let (skill, name, function) = callee(scope, call)?;
-    let current = list.all::<Node<'_>>().find(|node| node.range().contains(cursor));
-    let active = match current
+    // After a literal, the stand-in is read as one more argument, though it touches the last.
+    let is_argument = |child: &Element<'_>| {
+        ast::Argument::cast(*child).is_some()
+            || matches!(child.kind(), Kind::NamedArg | Kind::PatternArg)
+    };
+    let arguments: Vec<Element<'_>> = list.children().filter(is_argument).collect();
+    let index = arguments.iter().take_while(|argument| argument.range().end() < cursor).count();
+    let named = arguments.get(index).and_then(|&argument| Node::cast(argument));
+    let active = match named
         .filter(|node| matches!(node.kind(), Kind::NamedArg | Kind::PatternArg))
         .and_then(Node::name)
     {
         Some(name) => function.parameters.get_index_of(name.text().trim_end_matches(STAND_IN)),
-        None if list.kind() == Kind::Pattern => None,
-        None => {
-            // The stand-in may have been read as an argument after the one that it touches.
-            let earlier: Vec<Element<'_>> = path.before_in(list).collect();
-            let arguments =
-                earlier.iter().filter(|&&child| ast::Argument::cast(child).is_some()).count();
-            let follows_one = earlier.last().is_some_and(|last| {
-                last.range().end() == path.token.range().start()
-                    && ast::Argument::cast(*last).is_some()
-            });
-            Some(arguments - usize::from(follows_one))
-        }
+        None => Some(index).filter(|_| list.kind() == Kind::ArgList),
     };
     let (label, parameters) = signature(&format!("{skill}.{name}"), function);
     let documentation =

@@ -147,6 +147,6 @@ pub fn import_edit(db: &dyn Db, contract: File, skill: &str) -> Edit {
     };
     Edit {
         range: TextRange::empty(offset),
-        text: text.replace('\n', brief_db::line_end(contract.text(db))),
+        text: text.replace('\n', brief_db::line_end(contract.text(db)).unwrap_or("\n")),
     }
 }

@@ -34,6 +34,9 @@ fn drop_nulls(schema: &mut Schema) {
     for key in ["type", "enum"] {
         if let Some(Value::Array(options)) = schema.get_mut(key) {
             options.retain(|option| !option.is_null() && option != "null");
+            if let (Some(only), "type", 1) = (options.first().cloned(), key, options.len()) {
+                schema.insert(key.into(), only);
+            }
         }
     }
     schema.remove("default");

@@ -2,6 +2,7 @@
 
 mod laws;
 mod properties;
+#[path = "../../../../tests/support/suite.rs"]
 mod suite;
 
 use std::path::{Path, PathBuf};
@@ -39,18 +40,18 @@ fn hold_to_the_laws(folder: &Path) {
 #[test]
 fn suites_give_the_expected_text() {
     let mut failures = Vec::new();
-    for suite in suite::all("tests/fmt") {
-        let sections = suite::sections(&suite);
-        for (index, section) in sections.iter().enumerate().filter(|(_, it)| it.name.contains('.'))
+    for case in suite::all("tests/fmt").into_iter().flat_map(|suite| suite.cases) {
+        for (index, (name, text)) in
+            case.files.iter().enumerate().filter(|(_, it)| it.0.contains('.'))
         {
-            let expected = match sections.get(index + 1) {
-                Some(next) if next.name == "formatted" => Some(&next.text),
-                Some(next) if next.name == "refused" => None,
-                _ => Some(&section.text),
+            let expected = match case.files.get(index + 1) {
+                Some((next, formatted)) if next == "formatted" => Some(formatted),
+                Some((next, _)) if next == "refused" => None,
+                _ => Some(text),
             };
-            let actual = format(&section.text, language_of(section.name.as_ref()).unwrap());
+            let actual = format(text, language_of(name.as_ref()).unwrap());
             if actual.as_ref() != expected {
-                failures.push(format!("{}\n{}", section.title, actual.unwrap_or("refused".into())));
+                failures.push(format!("{}\n{}", case.title(), actual.unwrap_or("refused".into())));
             }
         }
     }
@@ -62,11 +63,13 @@ fn every_fixture_obeys_the_laws() {
     for folder in ["tests/syntax", "tests/handoff", "examples"] {
         hold_to_the_laws(&repository(folder));
     }
-    for suite in ["tests/fmt", "tests/check"].into_iter().flat_map(suite::all) {
-        for section in suite::sections(&suite).iter().filter(|it| it.name.contains('.')) {
-            if let Some(language) = language_of(section.name.as_ref()) {
-                println!("{}", section.title);
-                laws::hold_with_every_line_end(&section.text, language);
+    for case in
+        ["tests/fmt", "tests/check"].into_iter().flat_map(suite::all).flat_map(|suite| suite.cases)
+    {
+        for (name, text) in case.files.iter().filter(|(name, _)| name.contains('.')) {
+            if let Some(language) = language_of(name.as_ref()) {
+                println!("{}", case.title());
+                laws::hold_with_every_line_end(text, language);
             }
         }
     }

@@ -84,6 +84,25 @@ pub(crate) fn described(lines: usize) -> String {
     })
 }
 
+/// One of a project's contracts. All use `Mail`, and each shares a skill with nineteen others.
+pub(crate) fn project_contract(n: usize) -> String {
+    let skill = format!("Store{}", n % 50);
+    format!(
+        "import skill \"Mail\"\nimport skill \"{skill}\"\n\ntask Job{n} : TaskBrief uses [Mail, {skill}] {{\n    \
+         goal = \"Send digest {n}\"\n    effects [network]\n    extras {{ id: String }}\n    \
+         forbids {{ func \"Mail.purge\" }}\n    step Load {{\n        let row = perform {skill}.load(id)?;\n        \
+         perform Mail.tag(row.id);\n    }}\n{}}}\n",
+        steps(5)
+    )
+}
+
+pub(crate) const STORE: &str = "interface Store {
+    struct Row { id: String, size: Int }
+    /// Load a row
+    fn load(id: @nonEmpty String) -> Result<Row>
+}
+";
+
 pub(crate) fn all_warnings(lines: usize) -> String {
     let unused = |n| format!("        let page{n} = perform Mail.list(\"in\", 1)?;\n");
     fill(lines, &format!("{IMPORT}{}    step S {{\n", header(0)), "    }\n}\n", unused)

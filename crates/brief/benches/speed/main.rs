@@ -1,4 +1,4 @@
-//! Times whole `brief check` processes, and edits through the language server.
+//! Times whole `brief` processes, and edits and requests through the language server.
 //!
 //! `cargo bench -p brief --bench speed -- [--peer PROGRAM] [FILTER]`. A peer's runs alternate with
 //! ours, so both meet the same machine.
@@ -6,6 +6,7 @@
 #[path = "../../tests/support/client.rs"]
 mod client;
 mod inputs;
+mod project;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -32,21 +33,23 @@ fn main() {
     let root = tempfile::tempdir().unwrap();
     inputs::write_skills(root.path());
     println!("| Benchmark | Lines | brief | Peak memory | Peer | Ratio |\n|-|-:|-:|-:|-:|-:|");
-    let shapes: [(&str, inputs::Shape); 6] = [
+    let rows: [(&str, inputs::Shape); 7] = [
         ("check, many tasks", inputs::many_tasks),
         ("check, long tasks", inputs::long_tasks),
         ("check, policies", inputs::policies),
         ("check, types and goals", inputs::described),
         ("check, one step", inputs::one_step),
         ("check, every line warns", inputs::all_warnings),
+        ("fmt, many tasks", inputs::many_tasks),
     ];
-    for (name, shape) in shapes.into_iter().filter(|(name, _)| name.contains(&filter)) {
+    for (name, shape) in rows.into_iter().filter(|(name, _)| name.contains(&filter)) {
+        let command = name.split(',').next().unwrap();
         let mut running = programs.len();
         for lines in [200, 10_000, 100_000] {
             std::fs::write(root.path().join("task.brief"), shape(lines)).unwrap();
             let mut peak = 0;
             let medians = alternate(running, |index| {
-                let (time, memory) = check(&programs[index], root.path());
+                let (time, memory) = run(&programs[index], command, root.path());
                 peak = peak.max(if index == 0 { memory } else { 0 });
                 time
             });
@@ -74,6 +77,9 @@ fn main() {
             );
         }
     }
+    if "requests".contains(&filter) {
+        project::run(&programs[0]);
+    }
 }
 
 /// The median time of each program.
@@ -100,10 +106,10 @@ fn print_row(name: &str, lines: usize, medians: &[Duration], memory: &str) {
 }
 
 /// The time and the peak memory in bytes.
-fn check(program: &Path, root: &Path) -> (Duration, u64) {
+fn run(program: &Path, subcommand: &str, root: &Path) -> (Duration, u64) {
     let mut command = Command::new(program);
     command
-        .args(["check", "task.brief"])
+        .args([subcommand, "task.brief"])
         .current_dir(root)
         .env("HOME", root)
         .stdout(Stdio::null())

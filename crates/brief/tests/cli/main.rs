@@ -6,6 +6,7 @@ mod client;
 mod commands;
 mod fmt;
 mod lsp;
+mod requests;
 mod watch;
 
 use std::io::Write;

@@ -97,6 +97,14 @@ impl Client {
         }
     }
 
+    /// The result of a request about a file, which must not fail.
+    pub(crate) fn ask(&mut self, method: &str, name: &str, mut params: Value) -> Value {
+        params["textDocument"] = json!({ "uri": self.uri(name) });
+        let mut reply = self.request(&format!("textDocument/{method}"), params);
+        assert_eq!(reply.get("error"), None, "{method}");
+        reply["result"].take()
+    }
+
     pub(crate) fn open(&mut self, name: &str, text: &str) {
         let language = name.rsplit('.').next().unwrap().replace("md", "markdown");
         let document =
@@ -178,4 +186,10 @@ fn read_message(input: &mut impl BufRead) -> Option<Value> {
     let mut body = vec![0; length];
     input.read_exact(&mut body).ok()?;
     serde_json::from_slice(&body).ok()
+}
+
+/// The position of the first `needle` in an ASCII `text`.
+pub(crate) fn position_of(text: &str, needle: &str) -> Value {
+    let before = &text[..text.find(needle).expect(needle)];
+    json!({ "line": before.matches('\n').count(), "character": before.len() - before.rfind('\n').map_or(0, |at| at + 1) })
 }
