@@ -3,12 +3,12 @@
 
 local sources = dofile("grammar/test/sources.lua")
 
--- What gets E000 or E001 from the compiler, and yet has a clean tree, with the reason.
-local ONLY_THE_COMPILER_REJECTS = {
-  ["interfaces.txt: a strict function states its result: Mail.briefskill"] = "strictness is a rule of the checker",
-  ["syntax.txt: a number too large: task.brief"] = "the size of a number is not grammar",
-  ["syntax.txt: a repeated function in an effect: task.brief"] = "a repeated name is not grammar",
-  ["syntax.txt: an interface is not a contract: task.brief"] = "one grammar serves both kinds of file",
+-- Parts of the messages of E000 and E001 for which the tree must still be clean, with the reasons.
+local NOT_GRAMMAR = {
+  ["does not fit in 64 bits"] = "a number of any size is one token",
+  ["there is already a function"] = "names are compared after parsing",
+  ["a function states its result"] = "whether an interface is strict is decided after parsing",
+  ["or a declaration, found `interface`"] = "one grammar serves both kinds of file",
 }
 
 -- The compiler knows these by their text, and does not list them as keywords.
@@ -21,7 +21,23 @@ assert(vim.treesitter.language.add("brief", { path = parser }))
 
 ---@class grammar.Reading
 ---@field rejected boolean
+---@field excused? boolean whether it has a fault in `NOT_GRAMMAR`, which may hide its tasks
 ---@field tasks string[] each as its name and its number of steps
+
+local problems = {}
+local unused_exceptions = vim.deepcopy(NOT_GRAMMAR)
+
+---@param message string
+---@return boolean
+local function is_excused(message)
+  for part in pairs(NOT_GRAMMAR) do
+    if message:find(part, 1, true) then
+      unused_exceptions[part] = nil
+      return true
+    end
+  end
+  return false
+end
 
 ---@param texts { extension: string, text: string }[]
 ---@return grammar.Reading[]
@@ -42,7 +58,7 @@ local function compiler_readings(texts)
   assert(#report.files == #texts, ("the compiler read %d of %d files"):format(#report.files, #texts))
   for _, diagnostic in ipairs(report.diagnostics) do
     if diagnostic.code == "E000" or diagnostic.code == "E001" then
-      by_file[diagnostic.file].rejected = true
+      by_file[diagnostic.file][is_excused(diagnostic.message) and "excused" or "rejected"] = true
     end
   end
   for _, task in ipairs(report.tasks) do
@@ -76,20 +92,15 @@ end
 
 ---@param compiler grammar.Reading
 ---@param grammar grammar.Reading
----@param excused boolean
 ---@return string?
-local function difference(compiler, grammar, excused)
-  if excused then
-    return (grammar.rejected or not compiler.rejected) and "it no longer needs its exception" or nil
-  elseif compiler.rejected ~= grammar.rejected then
+local function difference(compiler, grammar)
+  if compiler.rejected ~= grammar.rejected then
     return compiler.rejected and "only the compiler rejects it" or "only tree-sitter rejects it"
-  elseif not compiler.rejected and not vim.deep_equal(compiler.tasks, grammar.tasks) then
+  elseif not (compiler.rejected or compiler.excused) and not vim.deep_equal(compiler.tasks, grammar.tasks) then
     local message = "the compiler finds the tasks %s, and tree-sitter %s"
     return message:format(vim.inspect(compiler.tasks), vim.inspect(grammar.tasks))
   end
 end
-
-local problems = {}
 
 local function compare_keywords()
   local listed = assert(sources.read("crates/brief-syntax/src/kind.rs"):match("\nkinds! {.-keywords (%b{})"))
@@ -111,30 +122,29 @@ local function compare_keywords()
 end
 
 local function compare_fixtures()
-  local texts, unused = {}, vim.deepcopy(ONLY_THE_COMPILER_REJECTS)
+  local texts = {}
   for _, folder in ipairs(folders) do
     local found = sources.under(folder)
     assert(#found > 0, folder .. " holds no contract or interface")
     io.write(("%4d sources in %s\n"):format(#found, folder))
     for _, source in ipairs(found) do
-      unused[source.title] = nil
       for name, line_end in vim.spairs(LINE_ENDS) do
         local text = source.text:gsub("\r?\n", line_end)
         table.insert(texts, vim.tbl_extend("force", source, { text = text, line_ends = name }))
       end
     end
   end
-  for title in vim.spairs(unused) do
-    table.insert(problems, title .. ": there is no such fixture to make an exception for")
-  end
   local rejected = 0
   for index, compiler in ipairs(compiler_readings(texts)) do
     local source = texts[index]
-    local problem = difference(compiler, grammar_reading(source.text), ONLY_THE_COMPILER_REJECTS[source.title] ~= nil)
+    local problem = difference(compiler, grammar_reading(source.text))
     if problem then
       table.insert(problems, ("%s (%s): %s"):format(source.title, source.line_ends, problem))
     end
     rejected = rejected + (compiler.rejected and 1 or 0)
+  end
+  for part in vim.spairs(unused_exceptions) do
+    table.insert(problems, ("no fixture needs the exception for %q"):format(part))
   end
   io.write(("%d texts with their three line ends, %d of them syntax errors\n"):format(#texts, rejected))
 end

@@ -35,7 +35,8 @@ local function suite_sources(suite, name)
     if title then
       case, source = title:gsub(" => [^>]*$", ""), nil
     elseif file then
-      local extension = extension_of(file)
+      -- The formatter's suites follow a file with its `formatted` text.
+      local extension = file == "formatted" and source and source.extension or extension_of(file)
       local origin = ("%s: %s: %s"):format(name, case, vim.fs.basename(file))
       source = extension and { title = origin, extension = extension, text = "" } or nil
       sources[#sources + 1] = source
