@@ -174,3 +174,24 @@ impl LanguageServer for Backend {
         semantic_tokens_range(SemanticTokensRangeParams) -> SemanticTokensRangeResult = semantic_tokens::range;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_fails_its_own_request_and_no_other() {
+        let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+        let (service, _socket) =
+            tower_lsp_server::LspService::new(|client| Backend::new(client, Arc::default()));
+        runtime.block_on(async {
+            let backend = service.inner();
+            backend.initialize(InitializeParams::default()).await.unwrap();
+            assert_eq!(
+                backend.ask(|_, ()| -> u8 { panic!("on purpose") }, ()).await,
+                Err(Error::internal_error())
+            );
+            assert_eq!(backend.ask(|_, number| number, 7).await, Ok(7));
+        });
+    }
+}

@@ -169,7 +169,7 @@ impl<'a> Members<'a> {
         match self.uses {
             Some(uses) => add_to_list(diagnostic, uses, skill),
             None => diagnostic.insert(
-                self.task.names().last().unwrap_or(self.name).range().end(),
+                self.task.names().nth(1).unwrap_or(self.name).range().end(),
                 format!(" uses [{skill}]"),
             ),
         }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::Path;
 
-const MAIL: &str = r#"effects [network]
+pub(crate) const MAIL: &str = r#"effects [network]
 interface Mail {
     fn send(to: @nonEmpty String, body: String) -> Result<Receipt>
     fn list(box: @enum("in", "out") String, max: @range(1, 50) Int) -> Page

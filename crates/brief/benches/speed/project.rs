@@ -174,6 +174,16 @@ pub(crate) fn run(program: &Path) {
         print_row(name, times.collect());
     }
 
+    // A new signature outdates the index of every contract, and the search comes before the next.
+    let mail = ".claude/skills/Mail/Mail.briefskill";
+    typist.client.open(mail, inputs::MAIL);
+    let searches = (2..50).map(|version| {
+        typist.client.change(mail, version, json!([{ "text": format!("{}fn new{version}()", inputs::MAIL) }]));
+        let params = json!({ "position": position_of(inputs::MAIL, "tag"), "context": { "includeDeclaration": true } });
+        time(|| drop(typist.client.ask("references", mail, params)))
+    });
+    print_row("references, just after an edit to the interface that all use", searches.collect());
+
     let before = typist.memory();
     let edits = (0..EDITS).map(|round| {
         let elapsed = time(|| {
