@@ -1,10 +1,12 @@
 //! Checks the statements of a task's steps, or of one test.
 
+mod arguments;
 mod bindings;
 mod calls;
 mod expressions;
 mod matches;
 mod notes;
+mod permission;
 mod tests;
 mod variants;
 

@@ -1,11 +1,12 @@
-//! `perform`: its skill, its arguments, its effects, and whether the task's policy lets it through.
+//! Calls: what a `perform` names, and what the rest of the file must know of it.
 
-use brief_policy::{Call, Constraint, Refusal, Value};
+use brief_policy::Constraint;
 use brief_syntax::Token;
-use brief_syntax::ast::{self, Argument, Expr};
+use brief_syntax::ast::{self, Expr};
 use smol_str::SmolStr;
 use text_size::TextRange;
 
+use super::arguments::Bound;
 use super::{Checker, Known, Place};
 use crate::Diagnostic;
 use crate::language::annotations::{Meaning, meaning};
@@ -13,31 +14,20 @@ use crate::language::lowering::Mention;
 use crate::language::patterns::unknown_function;
 use crate::language::report::{Promise, TestedCall};
 use crate::language::scope::Skill;
-use crate::language::task::{add_to_list, not_imported};
+use crate::language::task::not_imported;
 use crate::language::types::{Function, Type};
 use crate::registry::names::{NOT_IMPORTED, NOT_IN_USES};
-use crate::registry::policy::{BLOCKED_STEP, FORBIDDEN_FUNCTION, FORBIDDEN_SKILL};
-use crate::registry::types::{
-    ARGUMENT_COUNT, MISSING_PERFORM, UNDECLARED_EFFECT, UNKNOWN_FUNCTION, UNKNOWN_PARAMETER,
-    UNKNOWN_TYPE,
-};
-use crate::wording::{clip, closest, count, list};
-
-/// An argument that found its parameter.
-struct Bound<'a> {
-    parameter: usize,
-    expr: Expr<'a>,
-    value: Value<'a>,
-}
+use crate::registry::types::{MISSING_PERFORM, UNKNOWN_FUNCTION};
+use crate::wording::closest;
 
 #[derive(Clone, Copy)]
-struct Target<'a> {
-    skill: Token<'a>,
-    function: Token<'a>,
+pub(super) struct Target<'a> {
+    pub(super) skill: Token<'a>,
+    pub(super) function: Token<'a>,
 }
 
 impl Target<'_> {
-    fn range(self) -> TextRange {
+    pub(super) fn range(self) -> TextRange {
         self.skill.range().cover(self.function.range())
     }
 }
@@ -143,237 +133,10 @@ impl<'a> Checker<'a, '_> {
         function
     }
 
-    /// Checks each argument against its parameter, and returns them with the call's result type.
-    fn bind_arguments(
-        &mut self,
-        call: ast::Perform<'a>,
-        target: Target<'a>,
-        function: &'a Function,
-        arguments: ast::ArgList<'a>,
-    ) -> (Vec<Bound<'a>>, Type) {
-        let parameters = &function.parameters;
-        let mut generics = Vec::new();
-        if !function.generics.is_empty() {
-            generics.extend(
-                call.type_args().map(|ty| self.lower(&UNKNOWN_TYPE, |lowering| lowering.lower(ty))),
-            );
-            generics.resize(function.generics.len(), Type::Unknown);
-        }
-        let mut bound: Vec<Bound<'a>> = Vec::with_capacity(parameters.len());
-        let (mut given, mut any_named, mut misplaced) = (0, false, false);
-        for Argument { name, value: expr } in arguments.all() {
-            let parameter = match name {
-                None if any_named => {
-                    let diagnostic = Diagnostic::new(
-                        &ARGUMENT_COUNT,
-                        expr.range(),
-                        "this argument has no name, but follows one that has",
-                    );
-                    self.push(diagnostic.fix("name it too, or move it forward"));
-                    None
-                }
-                None => Some(given),
-                Some(name) => self.named_parameter(target, function, name, &bound),
-            };
-            (given, any_named, misplaced) =
-                (given + 1, any_named || name.is_some(), misplaced || parameter.is_none());
-            let Some((parameter, (_, declared))) =
-                parameter.and_then(|index| Some((index, parameters.get_index(index)?)))
-            else {
-                self.pass(expr, &Type::Unknown);
-                continue;
-            };
-            let known = if generics.is_empty() {
-                self.pass(expr, declared)
-            } else {
-                self.pass(expr, &declared.substitute(&generics))
-            };
-            if !generics.is_empty() {
-                declared.infer(&known.ty, &mut generics);
-            }
-            bound.push(Bound { parameter, expr, value: known.value });
-        }
-        if !misplaced && (given != parameters.len() || bound.len() != given) {
-            self.check_count(target, function, &bound, given, arguments.range());
-        }
-        (
-            bound,
-            if generics.is_empty() {
-                function.result.clone()
-            } else {
-                function.result.substitute(&generics)
-            },
-        )
-    }
-
-    fn named_parameter(
-        &mut self,
-        target: Target<'a>,
-        function: &Function,
-        name: Token<'a>,
-        bound: &[Bound<'a>],
-    ) -> Option<usize> {
-        let text = name.text();
-        let Some(index) = function.parameters.get_index_of(text) else {
-            let meant = closest(text, function.parameters.keys().map(SmolStr::as_str));
-            let diagnostic = Diagnostic::new(
-                &UNKNOWN_PARAMETER,
-                name.range(),
-                format!("`{target}` has no parameter `{text}`"),
-            );
-            self.push(
-                diagnostic
-                    .fix(format!("call it as `{}`", function.signature(target.function.text())))
-                    .respell(meant),
-            );
-            return None;
-        };
-        if let Some(first) = bound.iter().find(|bound| bound.parameter == index) {
-            self.push(crate::language::duplicate(
-                "an argument for",
-                text,
-                name.range(),
-                first.expr.range(),
-            ));
-            return None;
-        }
-        Some(index)
-    }
-
-    fn check_count(
-        &mut self,
-        target: Target<'a>,
-        function: &Function,
-        bound: &[Bound<'a>],
-        given: usize,
-        range: TextRange,
-    ) {
-        let is_missing = |&(index, (_, ty)): &(usize, (&SmolStr, &Type))| {
-            !ty.is_optional() && !bound.iter().any(|it| it.parameter == index)
-        };
-        let missing: Vec<&SmolStr> = function
-            .parameters
-            .iter()
-            .enumerate()
-            .filter(is_missing)
-            .map(|(_, (name, _))| name)
-            .collect();
-        let message = if given > bound.len() {
-            format!(
-                "`{target}` takes {}, not {given}",
-                count(function.parameters.len(), "argument")
-            )
-        } else if !missing.is_empty() {
-            format!("this call of `{target}` lacks {}", list(missing, "and"))
-        } else {
-            return;
-        };
-        self.push(
-            Diagnostic::new(&ARGUMENT_COUNT, range, message)
-                .fix(format!("call it as `{}`", function.signature(target.function.text()))),
-        );
-    }
-
-    fn pass_all(&mut self, arguments: ast::ArgList<'a>) {
-        for argument in arguments.all::<Argument<'a>>() {
-            self.pass(argument.value, &Type::Unknown);
-        }
-    }
-
     pub(super) fn needs_verifier(&mut self, name: &SmolStr, range: TextRange) {
         if !self.report.plugin_annotations.iter().any(|known| known.name == *name) {
             self.report.plugin_annotations.push(Mention { name: name.clone(), range });
         }
-    }
-
-    fn check_effects(&mut self, target: Target<'a>, skill: Option<&'a Skill>) {
-        let (Some((members, _)), Some(skill)) = (self.task, skill) else { return };
-        for effect in skill.effects() {
-            let is_declared =
-                members.effects.is_some_and(|list| list.names().any(|name| name.text() == effect));
-            if !is_declared && self.reported.insert(("effect", effect)) {
-                let message = format!(
-                    "`{}` has the effect `{effect}`, which the task does not declare",
-                    target.skill.text()
-                );
-                let diagnostic = Diagnostic::new(&UNDECLARED_EFFECT, target.range(), message)
-                    .fix(format!("add `{effect}` to the task's `effects`"));
-                self.push(match members.effects {
-                    Some(list) => add_to_list(diagnostic, list, effect),
-                    None => members.add_member(
-                        diagnostic,
-                        &format!("effects [{}]", skill.effects().join(", ")),
-                    ),
-                });
-            }
-        }
-    }
-
-    /// `function` is given when the arguments are fit to be judged as well.
-    fn check_policy(
-        &mut self,
-        target: Target<'a>,
-        function: Option<&'a Function>,
-        bound: Vec<Bound<'a>>,
-        is_misspelt: bool,
-    ) {
-        let Some((members, policy)) = self.task.filter(|(members, _)| !members.rules.is_empty())
-        else {
-            return;
-        };
-        let (skill, name) = (target.skill.text(), target.function.text());
-        let arguments: Vec<brief_policy::Argument<'a>> = (bound.into_iter())
-            .filter_map(|Bound { parameter, value, .. }| {
-                let (name, ty) = function?.parameters.get_index(parameter)?;
-                Some(brief_policy::Argument { name, value, constraints: ty.constraints() })
-            })
-            .collect();
-        let verdict = match function {
-            Some(_) => {
-                policy.decide(&Call { skill, function: name, arguments: &arguments }).map(drop)
-            }
-            None => policy.exposes(skill, name),
-        };
-        let diagnostic = |rule, message: String| Diagnostic::new(rule, target.range(), message);
-        let allow_block =
-            members.rules.iter().find(|block| block.kind() == brief_syntax::Kind::Allow);
-        let allow_is_sound = members.allow_is_sound;
-        let diagnostic = match verdict {
-            Err(Refusal::Forbidden(rule)) if members.forbidden_skill(skill) == Some(rule.range) => {
-                diagnostic(
-                    &FORBIDDEN_SKILL,
-                    format!("the skill `{skill}` is forbidden in this task"),
-                )
-                .label(rule.range, "forbidden here")
-            }
-            Err(Refusal::Forbidden(rule)) => {
-                diagnostic(&FORBIDDEN_FUNCTION, format!("`{target}` is forbidden in this task"))
-                    .label(rule.range, "forbidden here")
-            }
-            Err(Refusal::Denied(rule)) => {
-                diagnostic(&BLOCKED_STEP, format!("the task denies this call of `{target}`"))
-                    .label(rule.range, "denied here")
-            }
-            Err(Refusal::NotListed) if allow_is_sound && !is_misspelt => {
-                let block = allow_block.map_or(target.range(), |block| block.keyword_range());
-                diagnostic(&BLOCKED_STEP, format!("the task's `allow` does not list `{target}`"))
-                    .label(block, "only what is listed here may be called")
-            }
-            Err(Refusal::NotAllowed(rule, unmet)) if allow_is_sound => {
-                let value = arguments.iter().find(|argument| argument.name == unmet.parameter);
-                let value = value.map_or("left out".into(), |argument| {
-                    format!("`{}`", clip(&argument.value.to_string()))
-                });
-                let message = format!(
-                    "the task does not allow `{target}` where `{}` is {value}",
-                    unmet.parameter
-                );
-                diagnostic(&BLOCKED_STEP, message).label(rule.range, "it does not match this")
-            }
-            // The other refusals are the checker's own errors.
-            _ => return,
-        };
-        self.push(diagnostic);
     }
 
     /// Most calls repeat a recent one. The rest are weeded out at the end.
