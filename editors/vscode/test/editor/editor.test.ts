@@ -66,7 +66,7 @@ test("the VSIX in VS Code", async (t) => {
   const screenshot = async (name: string) => {
     await page.screenshot({ path: path.join(SCREENSHOTS, `${name}.png`), animations: "disabled" });
   };
-  const stage = { workbench: new Workbench(page), server, project, screenshot };
+  const stage = { workbench: new Workbench(page, project), server, project, screenshot };
   for (const [title, play] of Object.entries(scenes)) {
     await play(stage).catch(async (cause: unknown) => {
       await screenshot("failure");

@@ -40,14 +40,14 @@ export const scenes: Record<string, (stage: Stage) => Promise<void>> = {
     await screenshot("markdown-fence");
     assert.equal(await workbench.messages.count(), 0);
     assert.equal(server.log("Brief.log"), "");
-    await workbench.press("Control+J");
+    await workbench.press("Control+J", "Control+B");
   },
 
   async "a contract says that brief is missing, whatever an untrusted workspace sets"({
     workbench,
     screenshot,
   }) {
-    await workbench.open("triage.brief");
+    await workbench.open("contracts/triage.brief");
     await workbench.expectText(workbench.messages, /"brief" was not found on PATH/);
     await screenshot("missing-server");
     await workbench.pressButton("How to Install");
@@ -55,7 +55,7 @@ export const scenes: Record<string, (stage: Stage) => Promise<void>> = {
   },
 
   async "the right setting brings a diagnostic"({ workbench, server, screenshot }) {
-    await workbench.open("triage.brief");
+    await workbench.open("contracts/triage.brief");
     await workbench.replace('"open"', '"opened"');
     server.setMachineSettings({ "brief.server.path": "~/bin/brief" });
     await workbench.press("ArrowLeft");
@@ -74,39 +74,34 @@ export const scenes: Record<string, (stage: Stage) => Promise<void>> = {
   },
 
   async "hover describes a function"({ workbench, screenshot }) {
-    await workbench.select("perform Tracker.close");
-    await workbench.press("ArrowRight");
+    await workbench.goAfter("perform Tracker.close");
     await workbench.expectHover(/Close an issue/);
     await screenshot("hover");
   },
 
   async "hover on a task lists what it may call"({ workbench, screenshot }) {
-    await workbench.select("task Close");
-    await workbench.press("ArrowRight");
+    await workbench.goAfter("task Close");
     await workbench.expectHover(/close_issue/);
     await screenshot("hover-task");
   },
 
   async "completion offers a skill's functions"({ workbench, screenshot }) {
-    await workbench.select('"open")?;');
-    await workbench.press("End", "Enter");
+    await workbench.goAfter('"open")?;');
+    await workbench.press("Enter");
     await workbench.type("perform Tracker.");
     await workbench.expectText(workbench.suggestions, /close_issue/);
     await workbench.errorSquiggles.first().waitFor();
-    await workbench.press("Control+Space");
     await screenshot("completion");
     await workbench.type("clo");
+    await workbench.expectText(workbench.suggestions, /^close_issue/);
     await workbench.press("Enter");
-    await workbench.expectText(
-      workbench.code,
-      /"open"\)\?;[^]*perform Tracker\.close_issue\((?!"acme)/,
-    );
+    await workbench.expectText(workbench.code, /^ {8}perform Tracker\.close_issue\((?!.*acme)/m);
     await screenshot("completion-accepted");
     await workbench.discardEditor();
   },
 
   async "an Outcome Brief gets a diagnostic"({ workbench, screenshot }) {
-    await workbench.open("task-001.md");
+    await workbench.open("handoffs/task-001.md");
     await workbench.replace("REVIEW", "FINISHED");
     await workbench.press("ArrowLeft");
     await expectError(workbench, /FINISHED.*E7\d\d/);

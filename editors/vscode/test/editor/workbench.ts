@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import path from "node:path";
 import type { Locator, Page } from "playwright-core";
+import { read } from "../support";
 import { eventually } from "./eventually";
 
 const RETRY_AFTER = { timeout: 3000 };
@@ -14,7 +15,13 @@ export class Workbench {
   readonly errorSquiggles: Locator;
   readonly code: Locator;
 
-  constructor(readonly page: Page) {
+  /** What the file that was opened last holds, after the edits of `replace`. */
+  private text = "";
+
+  constructor(
+    readonly page: Page,
+    private readonly project: string,
+  ) {
     this.editor = page.locator(".editor-instance .monaco-editor").first();
     // code-server has notices of its own.
     this.messages = page.locator(".notification-toast", { hasText: "Source: Brief" });
@@ -52,7 +59,9 @@ export class Workbench {
       .click();
   }
 
-  async open(name: string): Promise<void> {
+  async open(file: string): Promise<void> {
+    const name = path.basename(file);
+    this.text = read(this.project, file);
     await this.pick(name, name);
     await this.page.locator(`.monaco-editor.focused[data-uri$="/${name}"]`).waitFor();
   }
@@ -64,21 +73,24 @@ export class Workbench {
     await this.choose(`(${language})`);
   }
 
-  /** Selects the first place with this text, and leaves the cursor at its end. */
-  async select(text: string): Promise<void> {
-    await this.press("Escape", "Control+Home", "Control+F");
-    const find = this.editor.locator(".find-widget.visible");
-    await find.getByRole("textbox", { name: "Find" }).fill(text);
-    await find.locator(".matchesCount", { hasText: /^1 of/ }).waitFor();
-    await this.press("Escape");
+  /** Puts the cursor after the first place with this text. The find box would race for the focus. */
+  async goAfter(text: string): Promise<void> {
+    const start = this.text.indexOf(text);
+    assert.notEqual(start, -1, `The file has no ${text}`);
+    const lines = this.text.slice(0, start + text.length).split("\n");
+    const line = String(lines.length);
+    const column = String((lines.at(-1) ?? "").length + 1);
+    await this.pick(`:${line}:${column}`, `line ${line}`);
+    await this.page.locator(".statusbar").getByText(`Ln ${line}, Col ${column}`).waitFor();
+    await this.page.locator(".editor-instance .monaco-editor.focused").waitFor();
   }
 
-  async replace(text: string, replacement: string): Promise<void> {
-    await this.select(text);
-    // Typing a quote over a selection would surround it.
-    await this.press("Delete");
+  async replace(word: string, replacement: string): Promise<void> {
+    await this.goAfter(word);
+    await this.press(...Array.from(word, () => "Shift+ArrowLeft"), "Delete");
     await this.type(replacement);
     await this.press("Escape");
+    this.text = this.text.replace(word, replacement);
   }
 
   /** Opens the hover at the cursor, until it says what is expected. */
