@@ -7,6 +7,7 @@
 mod actions;
 mod annotations;
 mod body;
+mod clauses;
 mod contract;
 mod coverage;
 mod declarations;

@@ -36,6 +36,8 @@ pub struct Completion {
     pub documentation: String,
     /// Elsewhere in the file, such as an import.
     pub edits: Vec<Edit>,
+    /// A function that the task's own rules keep it from calling.
+    pub is_refused: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +58,7 @@ impl Completion {
             detail: String::new(),
             documentation: String::new(),
             edits: Vec::new(),
+            is_refused: false,
         }
     }
 
@@ -214,6 +217,14 @@ impl Completer<'_> {
     /// The stand-in is where a keyword belongs, so the parser could make nothing of it.
     fn unparsed(&mut self) {
         let [.., holder, junk] = self.path.nodes[..] else { return };
+        // `{ name }` is no record yet.
+        let before = self.file.text(self.db)[..self.path.token.range().start().into()].trim_end();
+        if before.ends_with(['{', ','])
+            && self.path.nearest(Kind::Step).or(self.path.nearest(Kind::Test)).is_some()
+            && holder.kind() != Kind::Mock
+        {
+            return self.members(self.context_with(": 0"));
+        }
         // Only the first word of a line starts something.
         let starts_line = self.file.text(self.db)[..self.path.token.range().start().into()]
             .trim_end_matches([' ', '\t'])
@@ -252,6 +263,19 @@ impl Completer<'_> {
                 self.keywords(&[Position::Forbids]);
                 self.forbiddable(|name| format!("func \"{name}\""));
             }
+            Kind::Import | Kind::Entry => {
+                let prefix =
+                    if holder.kind() == Kind::Import && holder.token(Kind::SkillKw).is_none() {
+                        "skill "
+                    } else {
+                        ""
+                    };
+                self.names_in_quotes(holder);
+                for item in &mut self.items {
+                    item.snippet = format!("{prefix}\"{}\"", item.snippet);
+                    item.label.insert_str(0, prefix);
+                }
+            }
             Kind::Mock => self.mocks("fn "),
             Kind::Record => self.members(self.context_with(": 0")),
             Kind::Pattern => self.pattern_values(false),
@@ -259,14 +283,20 @@ impl Completer<'_> {
         }
     }
 
+    /// What the string of an import or of a `forbids` entry may hold.
+    fn names_in_quotes(&mut self, node: brief_syntax::Node<'_>) {
+        match node.children().next().map(Element::kind) {
+            Some(Kind::ImportKw) => self.skills_to_import(),
+            Some(Kind::SkillKw) => self.skills_to_forbid(),
+            Some(Kind::FuncKw) => self.forbiddable(str::to_owned),
+            _ => {}
+        }
+    }
+
     fn string(&mut self) {
-        let keyword =
-            self.path.parent().first::<brief_syntax::Token<'_>>().map(|token| token.kind());
-        match (self.path.parent().kind(), keyword) {
-            (Kind::Import, _) => self.skills_to_import(),
-            (Kind::Entry, Some(Kind::SkillKw)) => self.skills_to_forbid(),
-            (Kind::Entry, Some(Kind::FuncKw)) => self.forbiddable(str::to_owned),
-            (Kind::PatternArg, _) => self.pattern_values(true),
+        match self.path.parent().kind() {
+            Kind::Import | Kind::Entry => self.names_in_quotes(self.path.parent()),
+            Kind::PatternArg => self.pattern_values(true),
             _ => {
                 if let Some(Context::Value { expected, .. }) = self.draft.context(self.db) {
                     self.listed_values(&expected, true);

@@ -83,10 +83,8 @@ fn skill(db: &dyn Db, file: File, symbol: &Symbol) -> Option<String> {
 fn task(db: &dyn Db, file: File, name: &str) -> Option<String> {
     let (offset, task) = find_task(db, file, name)?;
     let (scope, policy) = (scope_of(db, file), &task.policy);
-    let mut markdown = format!("{}\n\n", code_block(&format!("task {name}")));
-    if let Some(goal) = &task.goal {
-        write!(markdown, "{}\n\n", prose(goal)).ok()?;
-    }
+    let mut markdown = format!("**{}**: ", prose(name));
+    write!(markdown, "{}\n\n", prose(task.goal.as_deref().unwrap_or("no goal"))).ok()?;
     if !task.is_checked {
         return Some(
             markdown + "What it may call is not known until its syntax errors are mended.",
@@ -104,29 +102,28 @@ fn task(db: &dyn Db, file: File, name: &str) -> Option<String> {
             let names = |pattern: &&Pattern| pattern.names(skill, function);
             let reason = match policy.exposes(skill, function) {
                 Ok(()) => {
-                    writeln!(may, "- `{skill}.{function}`").ok()?;
                     let allowed: Vec<&Pattern> =
                         policy.allow.iter().flatten().filter(names).collect();
-                    if !allowed.iter().any(|pattern| pattern.is_unconditional()) {
-                        for (index, pattern) in allowed.into_iter().enumerate() {
-                            writeln!(
-                                may,
-                                "  - {} {}",
-                                if index == 0 { "only as" } else { "or as" },
-                                rule(pattern)
-                            )
-                            .ok()?;
+                    let whole = format!("`{skill}.{function}`");
+                    let calls: Vec<String> = allowed.iter().map(|pattern| rule(pattern)).collect();
+                    let calls = match allowed.first() {
+                        _ if allowed.iter().any(|pattern| pattern.is_unconditional()) => whole,
+                        None => whole,
+                        Some(first) if first.function.is_none() => {
+                            format!("{whole} as {}", calls.join(" or "))
                         }
-                    }
-                    policy
+                        Some(_) => calls.join(" or "),
+                    };
+                    let denied: String = policy
                         .deny
                         .iter()
                         .filter(names)
-                        .try_for_each(|pattern| writeln!(may, "  - never as {}", rule(pattern)))
-                        .ok()?;
+                        .map(|it| format!(", but never {}", rule(it)))
+                        .collect();
+                    writeln!(may, "- {calls}{denied}").ok()?;
                     continue;
                 }
-                Err(Refusal::Forbidden(pattern)) => format!("forbidden by {}", rule(pattern)),
+                Err(Refusal::Forbidden(_)) => "in `forbids`".into(),
                 Err(Refusal::Denied(pattern)) => format!("denied by {}", rule(pattern)),
                 Err(Refusal::NotListed) => "not in `allow`".into(),
                 Err(_) => "no step calls it".into(),

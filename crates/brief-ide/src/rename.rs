@@ -1,7 +1,7 @@
 //! Renaming, which is refused wherever it would change what a contract means.
 
 use brief_analysis::semantic::{BUILTIN_TYPES, Occurrence, Symbol, SymbolKind, index_of};
-use brief_db::{Db, File};
+use brief_db::{Db, File, lines_of};
 use text_size::{TextRange, TextSize};
 
 use crate::declaration;
@@ -67,6 +67,14 @@ pub fn rename(
     let mut places = Vec::new();
     for file in files_to_search(file, symbol, project) {
         let index = index_of(db, file);
+        if let Some((range, _)) = index.unread_names.iter().find(|(_, name)| *name == symbol.name) {
+            let line = lines_of(db, file).line_of(range.start()) + 1;
+            return Err(format!(
+                "A syntax error hides a `{}` in line {line} of {}. Mend that first.",
+                symbol.name,
+                file_name(db, file)
+            ));
+        }
         let before = places.len();
         places.extend(index.of(symbol).map(|it| Place { file, range: it.range }));
         if places.len() == before {
@@ -103,6 +111,8 @@ fn clashes(symbol: &Symbol, other: &Occurrence) -> bool {
         (Type | Group, Type | Group) | (Group, Skill) | (Binding, Variant) | (Variant, Binding) => {
             true
         }
+        // An unbound name is an input, which the binding would capture.
+        (Binding, Binding) => is_sibling,
         _ => is_sibling && other.extent.is_some(),
     }
 }

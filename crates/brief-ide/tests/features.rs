@@ -85,7 +85,11 @@ impl Project {
                     };
                     let edits: String =
                         item.edits.iter().map(|edit| format!(" + {:?}", edit.text)).collect();
-                    format!("{}{inserted}{edits}", item.label)
+                    format!(
+                        "{}{inserted}{edits}{}",
+                        item.label,
+                        if item.is_refused { " (refused)" } else { "" }
+                    )
                 });
                 let replaced = (!found.range.is_empty())
                     .then(|| format!("(replaces {:?})", &text[found.range]));

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use brief_analysis::registry::{names, policy};
+use brief_analysis::registry::{files, names, policy};
 use brief_analysis::{Diagnostic, Edit, Rule};
 use brief_db::{ColumnUnit, Db, File, Lines, lines_of};
 use text_size::{TextRange, TextSize};
@@ -62,7 +62,9 @@ impl<'a> Source<'a> {
         };
         let labels =
             diagnostic.labels.iter().map(|label| related(label.range, label.message.to_string()));
-        let fix = related(diagnostic.range, format!("fix: {}", diagnostic.fix));
+        // "Correct the syntax" would only be noise beside the message.
+        let fix = (diagnostic.fix != files::SYNTAX.fix)
+            .then(|| related(diagnostic.range, format!("fix: {}", diagnostic.fix)));
         lsp::Diagnostic {
             range: self.range(diagnostic.range),
             severity: Some(if diagnostic.is_error() {
@@ -73,7 +75,7 @@ impl<'a> Source<'a> {
             code: Some(lsp::NumberOrString::String(diagnostic.rule.code.into())),
             source: Some("brief".into()),
             message: diagnostic.message.clone(),
-            related_information: Some(labels.chain([fix]).collect()),
+            related_information: Some(labels.chain(fix).collect()),
             tags: UNNECESSARY
                 .contains(&diagnostic.rule)
                 .then(|| vec![lsp::DiagnosticTag::UNNECESSARY]),

@@ -80,7 +80,24 @@ impl Glob {
     }
 
     pub fn matches(&self, text: &str, slashes: Slashes) -> bool {
-        self.accepts(text.chars().map(Part::Char), slashes)
+        // Most globs are one star between two literals, which needs no search.
+        let (mut parts, mut rest) = (&self.parts[..], text.chars());
+        while let [Part::Char(char), later @ ..] = parts {
+            if rest.next() != Some(*char) {
+                return false;
+            }
+            parts = later;
+        }
+        if let [Part::Star, suffix @ ..] = parts
+            && suffix.iter().all(|part| matches!(part, Part::Char(_)))
+        {
+            return suffix
+                .iter()
+                .rev()
+                .all(|part| matches!(part, Part::Char(char) if rest.next_back() == Some(*char)))
+                && (slashes == Slashes::Cross || !rest.as_str().contains('/'));
+        }
+        self.accepts(self.parts.len() - parts.len(), rest.map(Part::Char), slashes)
     }
 
     /// Whether the glob ends in `/**`, and `folder` is one whose contents it matches.
@@ -101,13 +118,13 @@ impl Glob {
             }
             Some(part.clone())
         });
-        self.accepts(symbols, slashes)
+        self.accepts(0, symbols, slashes)
     }
 
     /// Follows every way through the glob at once. A state is the number of parts matched so far.
-    fn accepts(&self, symbols: impl Iterator<Item = Part>, slashes: Slashes) -> bool {
+    fn accepts(&self, start: usize, symbols: impl Iterator<Item = Part>, slashes: Slashes) -> bool {
         let (mut live, mut next) = (Vec::new(), Vec::new());
-        self.reach(&mut live, 0);
+        self.reach(&mut live, start);
         for symbol in symbols {
             for at in live.drain(..) {
                 if let Some(part) = self.parts.get(at).filter(|part| part.takes(&symbol, slashes)) {

@@ -12,6 +12,17 @@ pub(crate) fn resolve(text: &str) -> Cow<'_, str> {
     rewrite(text, true)
 }
 
+pub(crate) fn is_folder(text: &str) -> bool {
+    text.ends_with(['/', '\\'])
+}
+
+/// Whether `text` leads to `place`, or into it if that is written as a folder.
+pub(crate) fn is_at(text: &str, place: &str) -> bool {
+    let target = resolve(place);
+    let is_inside = |rest: &str| is_folder(place) && (rest.starts_with('/') || target == "/");
+    resolve(text).strip_prefix(&*target).is_some_and(|rest| rest.is_empty() || is_inside(rest))
+}
+
 /// How far a resolved path climbs above where it starts.
 pub(crate) fn climbs(resolved: &str) -> usize {
     resolved.split('/').take_while(|&segment| segment == "..").count()

@@ -36,6 +36,7 @@ pub enum Test {
     Equals(Value<'static>),
     Glob {
         glob: Glob,
+        source: SmolStr,
         climbs: usize,
     },
 }
@@ -46,7 +47,11 @@ impl Test {
         Ok(match value {
             Value::Text(text) if Glob::has_wildcards(&text) => {
                 let path = paths::resolve(&text);
-                Test::Glob { glob: Glob::new(&path)?, climbs: paths::climbs(&path) }
+                Test::Glob {
+                    glob: Glob::new(&path)?,
+                    source: text.as_ref().into(),
+                    climbs: paths::climbs(&path),
+                }
             }
             value => Test::Equals(value.into_owned()),
         })
@@ -60,7 +65,7 @@ impl Test {
                 paths::tidy(allowed) == paths::tidy(text)
             }
             (Test::Equals(allowed), _) => allowed.same_as(value),
-            (Test::Glob { glob, climbs }, Value::Text(text)) => {
+            (Test::Glob { glob, climbs, .. }, Value::Text(text)) => {
                 let resolved = paths::resolve(text);
                 // The text may be a command or a URL, whose receiver will not resolve it. Then
                 // `rm x/../git log` must not pass for `git log`, so it has to fit as written too.
@@ -86,7 +91,7 @@ impl Test {
         };
         match self {
             Test::Any => true,
-            Test::Equals(Value::Text(denied)) => paths::resolve(denied) == paths::resolve(&text),
+            Test::Equals(Value::Text(denied)) => paths::is_at(&text, denied),
             // A server may read `"100"` as the number.
             Test::Equals(Value::Bool(denied)) => {
                 text.trim().eq_ignore_ascii_case(&denied.to_string())
@@ -95,10 +100,17 @@ impl Test {
                 let is_denied = |number| denied.same_as(&Value::Float(number));
                 matches!(value, Value::Text(_)) && text.trim().parse().is_ok_and(is_denied)
             }
-            Test::Glob { glob, .. } => {
+            Test::Glob { glob, source, .. } => {
                 let (tidy, resolved) = (paths::tidy(&text), paths::resolve(&text));
+                let holds_it = || {
+                    Glob::new(&format!("{}/**", paths::resolve(source)))
+                        .is_ok_and(|inside| inside.matches(&resolved, Slashes::Cross))
+                };
                 [&text, &tidy, &resolved].iter().any(|form| glob.matches(form, Slashes::Cross))
                     || glob.matches_all_under(&resolved)
+                    || (paths::is_folder(source) && holds_it())
+                    // `app/[id]/page` may be meant just as it is written.
+                    || paths::is_at(&text, source)
             }
         }
     }

@@ -68,7 +68,11 @@ fn list(
             || (ends_line && close != Kind::RightBrace);
         let before = p.position();
         if !abandoned && element(p) && p.position() != before {
-            let _ = p.eat(Kind::Comma) || (close == Kind::RightBrace && p.eat(Kind::Semicolon));
+            let is_separated =
+                p.eat(Kind::Comma) || (close == Kind::RightBrace && p.eat(Kind::Semicolon));
+            if !is_separated && p.touches_previous() {
+                run_together(p);
+            }
             continue;
         }
         let belongs_outside = matches!(p.current(), Kind::LeftBrace | Kind::Arrow | Kind::Question)
@@ -115,6 +119,19 @@ fn block(
             }
         }
     }
+}
+
+/// Commas are optional, but values that touch were not meant as two.
+fn run_together(p: &mut Parser<'_>) {
+    let (message, fix) = match p.current() {
+        Kind::LeftBracket => ("a list cannot be indexed", "pass the whole list"),
+        Kind::Name | Kind::String => (
+            "this touches the value before it",
+            "add a comma, or write a quote in a string as `\\\"`",
+        ),
+        _ => return,
+    };
+    p.error(message.into(), |error| error.fix = Some(fix.into()));
 }
 
 fn unclosed(p: &mut Parser<'_>, close: Kind, opener: Option<rowan::TextRange>) {

@@ -75,6 +75,11 @@ impl<'a> Parser<'a> {
         self.lexemes[self.state.current].starts_line
     }
 
+    /// Whether no trivia stands before the current token.
+    pub(crate) fn touches_previous(&self) -> bool {
+        self.lexemes[self.state.current].start == self.state.previous_end
+    }
+
     /// The token `n` places on, not counting trivia.
     pub(crate) fn ahead(&self, n: usize) -> Lexeme {
         let rest = self.lexemes[self.state.current..].iter();
@@ -302,7 +307,21 @@ impl<'a> Parser<'a> {
     pub(crate) fn expect(&mut self, kind: Kind) -> bool {
         self.eat(kind) || {
             let text = kind.text();
-            self.missing(&format!("`{text}`"), |error| error.fix = Some(format!("add `{text}`")));
+            // Another mark in its place is more likely a slip for it than a sign that it is absent.
+            let is_slip = !self.starts_line()
+                && matches!(
+                    (kind, self.current()),
+                    (Kind::Equals, Kind::Colon)
+                        | (Kind::Dot, Kind::ColonColon)
+                        | (Kind::FatArrow, Kind::Arrow)
+                );
+            let is_absent =
+                self.starts_line() || self.current().is_word() || self.current().is_literal();
+            self.missing(&format!("`{text}`"), |error| {
+                error.fix = (is_slip || is_absent)
+                    .then(|| format!("{} `{text}`", if is_slip { "change it to" } else { "add" }));
+                error.replacement = is_slip.then_some(text);
+            });
             false
         }
     }

@@ -4,7 +4,6 @@
 
 use std::sync::LazyLock;
 
-use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::FxHashMap;
 
 pub(super) struct Action {
@@ -12,68 +11,82 @@ pub(super) struct Action {
     verbs: &'static str,
     /// Other words by which a function may offer it.
     hints: &'static str,
-    /// Whether it surely needs a tool. "Create a summary" does not; "create an issue" does, so the
-    /// others count only when their object is something that the skills speak of.
-    pub(super) needs_tool: bool,
+    pub(super) need: Need,
 }
 
-const fn action(verbs: &'static str, hints: &'static str, needs_tool: bool) -> Action {
-    Action { verbs, hints, needs_tool }
+/// When an action needs a function of its own.
+#[derive(Clone, Copy)]
+pub(super) enum Need {
+    Always,
+    /// "Remove dead code" is done by editing a file.
+    UnlessEditing,
+    /// "Create an issue" does, if the skills speak of issues. "Create a summary" does not.
+    ForKnownThings,
+}
+
+const fn action(verbs: &'static str, hints: &'static str, need: Need) -> Action {
+    Action { verbs, hints, need }
 }
 
 pub(super) const ACTIONS: [Action; 16] = [
     action(
         "send email notify post publish reply tweet",
         "sent deliver message mail alert announce comment respond share submit write create dispatch forward push broadcast",
-        true,
+        Need::Always,
     ),
     action(
         "delete remove erase purge destroy wipe",
         "drop clear discard trash rm del unlink prune clean revoke forget expire invalidate",
-        true,
+        Need::UnlessEditing,
     ),
-    action("merge", "combine join squash rebase integrate accept land", true),
+    action("merge", "combine join squash rebase integrate accept land", Need::UnlessEditing),
     action(
         "close",
         "resolve finish complete update edit modify set change transition archive end",
-        true,
+        Need::UnlessEditing,
     ),
     action(
         "charge pay bill",
         "paid payment debit capture authorize checkout invoice purchase buy transfer collect",
-        true,
+        Need::Always,
     ),
-    action("refund reimburse", "repay reverse credit void", true),
-    action("deploy", "release ship publish rollout promote upload push install apply", true),
-    action("launch execute", "run start invoke trigger spawn fire call begin open", true),
-    action("upload", "put push write store save attach send create transfer copy", true),
-    action("download", "get fetch read retrieve pull load export copy", true),
-    action("cancel", "abort stop void revoke terminate delete update close", true),
-    action("restart reboot", "start reset reload stop", true),
+    action("refund reimburse", "repay reverse credit void", Need::Always),
+    action(
+        "deploy",
+        "release ship publish rollout promote upload push install apply",
+        Need::Always,
+    ),
+    action("launch execute", "run start invoke trigger spawn fire call begin open", Need::Always),
+    action("upload", "put push write store save attach send create transfer copy", Need::Always),
+    action("download", "get fetch read retrieve pull load export copy", Need::Always),
+    action("cancel", "abort stop void revoke terminate delete update close", Need::Always),
+    action("restart reboot", "start reset reload stop", Need::Always),
     action(
         "create add insert",
         "new make open write put post store save register submit append upsert set generate file send update attach place book issue build",
-        false,
+        Need::ForKnownThings,
     ),
     action(
         "update edit modify rename",
         "change set patch write put upsert replace save move apply store add",
-        false,
+        Need::ForKnownThings,
     ),
     action(
         "save store",
         "write put create persist set insert upload add record cache update append",
-        false,
+        Need::ForKnownThings,
     ),
     action(
         "read fetch list search find get retrieve",
         "query load look lookup show view download return describe check scan browse open inspect count",
-        false,
+        Need::ForKnownThings,
     ),
 ];
 
 /// A function that runs commands or makes raw requests can do anything.
 const ANYTHING: &str = "exec execute eval shell bash command script sql request http graphql mutation invoke run click";
+
+const EDITS: &str = "write edit update modify patch replace";
 
 /// A set of `ACTIONS`, one bit each.
 pub(super) type Actions = u32;
@@ -84,6 +97,7 @@ pub(super) struct Word {
     pub(super) names: Actions,
     /// The actions that a function with this word may offer.
     pub(super) offers: Actions,
+    pub(super) edits: bool,
 }
 
 static WORDS: LazyLock<FxHashMap<String, Word>> = LazyLock::new(|| {
@@ -99,6 +113,9 @@ static WORDS: LazyLock<FxHashMap<String, Word>> = LazyLock::new(|| {
     for word in ANYTHING.split(' ') {
         words.entry(stem(word)).or_default().offers = Actions::MAX;
     }
+    for word in EDITS.split(' ') {
+        words.entry(stem(word)).or_default().edits = true;
+    }
     words
 });
 
@@ -106,8 +123,25 @@ pub(super) fn look_up(stem: &str) -> Word {
     WORDS.get(stem).copied().unwrap_or_default()
 }
 
+/// One spelling for a word's inflections. A full stemmer also joins derived words, such as
+/// "executive" and "execute", which costs precision.
 pub(super) fn stem(word: &str) -> String {
-    Stemmer::create(Algorithm::English).stem(&word.to_lowercase()).into_owned()
+    let mut stem = word.to_lowercase();
+    let endings = [("ies", "y"), ("ied", "y"), ("ing", ""), ("ed", ""), ("ss", "ss"), ("s", "")];
+    if let Some((ending, base)) = endings
+        .into_iter()
+        .find(|(ending, _)| stem.ends_with(ending) && stem.len() > ending.len() + 2)
+    {
+        stem.replace_range(stem.len() - ending.len().., base);
+    }
+    // "Delet(e)" and "delet(ing)"; "set" and "sett(ing)".
+    if stem.ends_with('e') {
+        stem.pop();
+    }
+    if matches!(stem.as_bytes(), [.., before, last] if before == last && last.is_ascii()) {
+        stem.pop();
+    }
+    stem
 }
 
 /// The stems of the words in a description, or in a name such as `createPullRequest`.

@@ -11,6 +11,7 @@ mod tests;
 mod variants;
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
 use brief_policy::{Policy, Value};
 use brief_syntax::ast::{self, Expr, Member, Statement};
@@ -64,13 +65,17 @@ struct Known<'a> {
     value: Value<'a>,
     /// The linear value that it is.
     slot: Option<Slot>,
+    /// What it may be, where the arms of a `match` or the elements of a list differ. A name keeps
+    /// these, so that the place where it is used can judge each.
+    cases: Option<Rc<Vec<Known<'a>>>>,
 }
 
 impl Known<'_> {
-    const UNKNOWN: Self = Known { ty: Type::Unknown, value: Value::Unknown, slot: None };
+    const UNKNOWN: Self =
+        Known { ty: Type::Unknown, value: Value::Unknown, slot: None, cases: None };
 
     fn of(ty: Type) -> Self {
-        Known { ty, value: Value::Unknown, slot: None }
+        Known { ty, value: Value::Unknown, slot: None, cases: None }
     }
 }
 

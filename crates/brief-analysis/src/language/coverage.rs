@@ -117,5 +117,7 @@ fn add_calls(
     let (open, close) = if matches!(value, Value::List(_)) { ("[", "]") } else { ("", "") };
     let calls =
         missing.iter().map(|value| format!("\n{indent}{before}{open}{value}{close}{after}?;"));
-    diagnostic.fix("add the missing calls").insert(statement_end, calls.collect::<String>())
+    diagnostic
+        .fix(format!("add a call with {}", list(missing, "and one with")))
+        .insert(statement_end, calls.collect::<String>())
 }

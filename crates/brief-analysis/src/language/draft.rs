@@ -4,6 +4,7 @@
 //! mostly does, and the ordinary parser and checker can then say what belongs there.
 
 use brief_db::{Db, File};
+use brief_policy::Policy;
 use brief_syntax::ast::Item;
 use brief_syntax::{Node, Parse};
 use text_size::TextSize;
@@ -34,8 +35,21 @@ impl Draft {
     }
 
     pub fn context(&self, db: &dyn Db) -> Option<Context> {
+        self.notes(db)?.context
+    }
+
+    /// The rules of the task around the cursor, whatever its steps perform.
+    pub fn policy(&self, db: &dyn Db) -> Option<Policy> {
+        self.notes(db)?.policy
+    }
+
+    fn notes(&self, db: &dyn Db) -> Option<Notes> {
         let item = self.root().all::<Item<'_>>().find(|item| item.range().contains(self.cursor))?;
-        take_notes(db, self.file, [item], Notes { cursor: Some(self.cursor), ..Notes::default() })
-            .context
+        Some(take_notes(
+            db,
+            self.file,
+            [item],
+            Notes { cursor: Some(self.cursor), ..Notes::default() },
+        ))
     }
 }

@@ -5,7 +5,8 @@ use brief_policy::Refusal;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
-use super::actions::{ACTIONS, Actions, look_up, stem, stems};
+use super::actions::{ACTIONS, Actions, Need, look_up, stems};
+use super::clauses::{Request, is_one_of, requests};
 use super::interface::{levels, parse_interface};
 use super::pieces::Piece;
 use super::report::{Task, check_piece};
@@ -18,8 +19,6 @@ use crate::registry::policy::{CONTRADICTED_GOAL, UNCOVERED_GOAL, UNPERFORMED_GOA
 #[derive(Debug, PartialEq, Eq)]
 struct Vocabulary {
     functions: Vec<Offer>,
-    /// The stems of all words in its names and descriptions.
-    stems: FxHashSet<String>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -29,6 +28,10 @@ struct Offer {
     surely: Actions,
     /// By any word that may be its verb.
     perhaps: Actions,
+    /// Whether it can change what something holds.
+    edits: bool,
+    /// Of the words in its name and description.
+    stems: FxHashSet<String>,
 }
 
 /// `None` for an interface without descriptions in English.
@@ -42,7 +45,7 @@ fn vocabulary_of(db: &dyn Db, interface: File) -> Option<Vocabulary> {
     if !parse.errors.is_empty() || !described().any(|(_, lines)| is_english(&lines)) {
         return None;
     }
-    let mut vocabulary = Vocabulary { functions: Vec::new(), stems: FxHashSet::default() };
+    let mut vocabulary = Vocabulary { functions: Vec::new() };
     for (function, lines) in described() {
         let name = function.name()?.text();
         let (in_name, in_description) = (stems(name), stems(&lines.join(" ")));
@@ -62,13 +65,9 @@ fn vocabulary_of(db: &dyn Db, interface: File) -> Option<Vocabulary> {
             0 => offered(&mut in_name.iter().chain(&in_description)),
             by_lead => by_lead | offered(&mut joined.chain(named)),
         };
-        vocabulary.functions.push(Offer { function: name.into(), surely, perhaps });
-        vocabulary.stems.extend(
-            in_name
-                .into_iter()
-                .chain(in_description)
-                .filter(|stem| stem.len() > 2 && !is_filler(stem)),
-        );
+        let edits = leads().any(|stem| look_up(stem).edits);
+        let stems = in_name.into_iter().chain(in_description).collect();
+        vocabulary.functions.push(Offer { function: name.into(), surely, perhaps, edits, stems });
     }
     Some(vocabulary)
 }
@@ -98,7 +97,7 @@ pub(super) fn check_goals<'db>(db: &'db dyn Db, piece: Piece<'db>) -> Vec<Diagno
         };
         let mut judged: Actions = 0;
         for request in requests(goal) {
-            if judged & request.action == 0 && request.is_for_a_tool(&skills) {
+            if judged & request.action == 0 && needs_function(task, &skills, &request) {
                 judged |= request.action;
                 diagnostics.extend(judge(task, &skills, &request));
             }
@@ -108,11 +107,8 @@ pub(super) fn check_goals<'db>(db: &'db dyn Db, piece: Piece<'db>) -> Vec<Diagno
 }
 
 fn judge(task: &Task, skills: &[(&str, &Vocabulary)], request: &Request<'_>) -> Option<Diagnostic> {
-    let offers = skills.iter().flat_map(|&(skill, vocabulary)| {
-        vocabulary.functions.iter().map(move |offer| (skill, offer))
-    });
     let (mut is_offered, mut shut_out, mut unperformed) = (false, None, None);
-    for (skill, offer) in offers.filter(|(_, offer)| offer.perhaps & request.action != 0) {
+    for (skill, offer) in offers(skills).filter(|(_, offer)| offer.perhaps & request.action != 0) {
         is_offered = true;
         let sure = Some((skill, &offer.function)).filter(|_| offer.surely & request.action != 0);
         match task.policy.exposes(skill, &offer.function) {
@@ -123,7 +119,7 @@ fn judge(task: &Task, skills: &[(&str, &Vocabulary)], request: &Request<'_>) -> 
     }
     let verb = request.verb.to_lowercase();
     let diagnostic = |rule, problem: String| {
-        Diagnostic::new(rule, task.goal_range, format!("the goal asks to {verb}, but {problem}"))
+        Diagnostic::new(rule, task.goal_range, format!("the goal says `{verb}`, but {problem}"))
     };
     match (unperformed, shut_out) {
         (Some((skill, function)), _) => {
@@ -147,121 +143,34 @@ fn judge(task: &Task, skills: &[(&str, &Vocabulary)], request: &Request<'_>) -> 
     }
 }
 
-/// A clause that starts with a known verb.
-struct Request<'a> {
-    verb: &'a str,
-    action: Actions,
-    /// The words after the verb.
-    object: Vec<&'a str>,
-    /// After "and" or a comma, the word may be a noun: "send the invoice and refund policy".
-    may_be_noun: bool,
-}
-
-impl Request<'_> {
-    fn is_for_a_tool(&self, skills: &[(&str, &Vocabulary)]) -> bool {
-        let is_known = |word: &&str| {
-            skills.iter().any(|(_, vocabulary)| vocabulary.stems.contains(&stem(word)))
-        };
-        let starts_object = self
-            .object
-            .first()
-            .is_some_and(|word| is_determiner(word) || word.ends_with('s') && is_known(word));
-        // In "create a summary of the issues", the object ends before "of".
-        let head = || self.object.iter().take_while(|word| !is_preposition(word)).last();
-        (!self.may_be_noun || starts_object)
-            && (ACTIONS[self.action.trailing_zeros() as usize].needs_tool
-                || head().is_some_and(is_known))
-    }
-}
-
-fn requests(goal: &str) -> Vec<Request<'_>> {
-    let mut requests = Vec::new();
-    for sentence in goal.split([';', ':', '!', '?', '\n', '—']).flat_map(|part| part.split(". "))
-    {
-        // A negation reaches to the end of its sentence, or to "but" or "then".
-        let (mut negated, mut may_be_noun, mut at_start) = (false, false, true);
-        let mut open: Option<Request<'_>> = None;
-        for raw in sentence.split_whitespace() {
-            let word = raw.trim_end_matches([',', '.']);
-            let joins = is_one_of(word, &["and", "or", "then", "but"]);
-            if joins {
-                let is_fresh = is_one_of(word, &["then", "but"]);
-                (negated, may_be_noun, at_start) = (negated && !is_fresh, !is_fresh, true);
-            } else if is_one_of(
-                word,
-                &[
-                    "not", "never", "without", "don't", "don’t", "no", "avoid", "cannot", "nor",
-                    "instead", "rather", "if", "when", "unless", "whether", "how", "who", "which",
-                    "that",
-                ],
-            ) {
-                // What follows is denied, or described, but not asked for.
-                (negated, at_start) = (true, false);
-            } else if at_start
-                && !is_one_of(
-                    word,
-                    &[
-                        "please",
-                        "also",
-                        "first",
-                        "finally",
-                        "just",
-                        "only",
-                        "always",
-                        "automatically",
-                    ],
-                )
-            {
-                at_start = false;
-                let action =
-                    if word.ends_with("ed") || negated { 0 } else { look_up(&stem(word)).names };
-                open = (action != 0).then(|| Request {
-                    verb: word,
-                    action,
-                    object: Vec::new(),
-                    may_be_noun,
-                });
-            } else if let Some(request) = &mut open {
-                request.object.push(word);
+/// Whether the clause surely needs a function that offers its action.
+fn needs_function(task: &Task, skills: &[(&str, &Vocabulary)], request: &Request<'_>) -> bool {
+    let is_known = |stem: &str| offers(skills).any(|(_, offer)| offer.stems.contains(stem));
+    let is_meant = |stem: &str| {
+        offers(skills).any(|(_, it)| it.surely & request.action != 0 && it.stems.contains(stem))
+    };
+    let has_function = || offers(skills).any(|(_, offer)| offer.surely & request.action != 0);
+    let may_edit = || {
+        offers(skills).any(|(skill, offer)| {
+            offer.edits && task.policy.exposes(skill, &offer.function).is_ok()
+        })
+    };
+    request.starts_with_verb(is_known)
+        && match (ACTIONS[request.action.trailing_zeros() as usize].need, request.target()) {
+            (Need::Always, _) | (Need::UnlessEditing, None) => true,
+            (Need::ForKnownThings, target) => target.is_some_and(|target| is_known(&target)),
+            // "Merge the issues" is not about the function that merges pull requests.
+            (Need::UnlessEditing, Some(target)) if is_known(&target) => {
+                is_meant(&target) || !has_function()
             }
-            if joins || raw.ends_with(',') {
-                requests.extend(open.take());
-                (may_be_noun, at_start) = (may_be_noun || !joins, true);
-            }
+            (Need::UnlessEditing, Some(_)) => !may_edit(),
         }
-        requests.extend(open);
-    }
-    // "Delete nothing", "send no mail".
-    requests.retain(|request| {
-        request
-            .object
-            .first()
-            .is_some_and(|word| !is_one_of(word, &["nothing", "none", "of", "is", "are"]))
-    });
-    requests
 }
 
-fn is_one_of(word: &str, words: &[&str]) -> bool {
-    words.iter().any(|known| known.eq_ignore_ascii_case(word))
-}
-
-fn is_determiner(word: &str) -> bool {
-    is_one_of(
-        word,
-        &[
-            "the", "a", "an", "it", "them", "all", "each", "every", "any", "its", "their", "this",
-            "these", "those", "old", "stale",
-        ],
-    )
-}
-
-fn is_preposition(word: &str) -> bool {
-    is_one_of(
-        word,
-        &["of", "for", "from", "to", "in", "on", "with", "about", "into", "by", "at", "as"],
-    )
-}
-
-fn is_filler(stem: &str) -> bool {
-    is_determiner(stem) || is_preposition(stem) || stem == "and"
+fn offers<'a>(
+    skills: &'a [(&'a str, &'a Vocabulary)],
+) -> impl Iterator<Item = (&'a str, &'a Offer)> {
+    skills.iter().flat_map(|&(skill, vocabulary)| {
+        vocabulary.functions.iter().map(move |offer| (skill, offer))
+    })
 }

@@ -11,7 +11,7 @@ use super::lowering::{Mention, PREDECLARED_TYPES};
 use super::scope::{Scope, scope_of};
 use crate::registry::names::{MISSING_INTERFACE, REDUNDANT, UNKNOWN_GROUP_MEMBER};
 use crate::registry::types::{UNKNOWN_STRICT_TYPE, UNKNOWN_TYPE};
-use crate::wording::{clip, closest};
+use crate::wording::clip;
 use crate::{Diagnostic, Edit};
 
 /// The order is that of the explanation of E107.
@@ -74,10 +74,24 @@ pub(super) fn check_declarations(db: &dyn Db, file: File, diagnostics: &mut Vec<
                 *range,
                 format!("`{name}` is not an imported skill"),
             );
-            diagnostics.push(match closest(name, scope.skill_names()) {
+            diagnostics.push(match scope.skill_meant(name) {
                 None => add_import(db, file, diagnostic.fix(format!("import `{name}`")), name),
                 meant => diagnostic.respell(meant),
             });
+        }
+    }
+    for member in &declarations.group_members {
+        let mut skills = Vec::new();
+        if scope.module.groups.get(&member.name).is_some_and(|members| !members.is_empty()) {
+            scope.expand(&member.name, &mut skills);
+            if skills.is_empty() {
+                let message =
+                    format!("the group `{}` leads only to groups, and to no skill", member.name);
+                diagnostics.push(
+                    Diagnostic::new(&UNKNOWN_GROUP_MEMBER, member.range, message)
+                        .fix("list skills in it"),
+                );
+            }
         }
     }
     diagnostics.extend(

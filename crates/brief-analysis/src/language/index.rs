@@ -6,6 +6,7 @@
 use brief_db::{Db, File, FileKind};
 use brief_syntax::ast::{self, Item};
 use brief_syntax::{Kind, Node, Token};
+use smol_str::SmolStr;
 use text_size::{TextRange, TextSize};
 
 use super::body::Checker;
@@ -22,6 +23,8 @@ use super::types::Type;
 pub struct Index {
     /// In the order of the text. In `Skill.*(name = …)`, one name may refer to several symbols.
     pub occurrences: Vec<Occurrence>,
+    /// Words in text that did not parse, which may refer to anything.
+    pub unread_names: Vec<(TextRange, SmolStr)>,
     /// By the range of the name, in order.
     pub binding_types: Vec<(TextRange, Type)>,
 }
@@ -59,7 +62,8 @@ pub fn index_of(db: &dyn Db, file: File) -> Index {
     let items = trees_of(db, file).flat_map(Node::all::<Item<'_>>);
     let Notes { occurrences, mut binding_types, .. } =
         take_notes(db, file, items, Notes::default());
-    let mut walker = Walker { db, scope: scope_of(db, file), occurrences };
+    let mut walker =
+        Walker { db, scope: scope_of(db, file), occurrences, unread_names: Vec::new() };
     // An interface's skill is named by its file.
     let skill = file.path(db).file_stem().unwrap_or_default().to_string_lossy();
     trees_of(db, file).for_each(|root| walker.children(root, &skill));
@@ -68,7 +72,7 @@ pub fn index_of(db: &dyn Db, file: File) -> Index {
     occurrences.dedup();
     occurrences.shrink_to_fit();
     binding_types.sort_by_key(|(range, _)| range.start());
-    Index { occurrences, binding_types }
+    Index { occurrences, unread_names: walker.unread_names, binding_types }
 }
 
 /// Runs the checker over tasks and tests, broken or not, for its notes alone.
@@ -105,6 +109,7 @@ struct Walker<'a> {
     db: &'a dyn Db,
     scope: &'a Scope,
     occurrences: Vec<Occurrence>,
+    unread_names: Vec<(TextRange, SmolStr)>,
 }
 
 impl Walker<'_> {
@@ -174,6 +179,13 @@ impl Walker<'_> {
                 .all::<ast::Entry<'_>>()
                 .filter_map(|entry| entry.string())
                 .for_each(|string| self.forbidden(string)),
+            Kind::Error => {
+                let words = node.all::<Token<'_>>().filter(|token| !token.kind().is_trivia());
+                // The end of a string too, as in `"Skill.function"`.
+                self.unread_names.extend(words.map(|it| {
+                    (it.range(), it.value().rsplit('.').next().unwrap_or_default().into())
+                }));
+            }
             Kind::Perform | Kind::Pattern | Kind::Mock => self.call(node),
             _ => {}
         }

@@ -14,7 +14,7 @@ use super::task::Members;
 use super::types::{Function, Type};
 use crate::Diagnostic;
 use crate::registry::policy::{
-    EMPTY_ALLOW, FORBIDS_NOTHING, IMPOSSIBLE_PATTERN, INVALID_GLOB, SHADOWED_ALLOW,
+    EMPTY_ALLOW, FORBIDS_NOTHING, IMPOSSIBLE_PATTERN, INVALID_GLOB, LITERAL_BRACES, SHADOWED_ALLOW,
     UNCONSTRAINED_ARGUMENT, UNKNOWN_PATTERN_PARAMETER, UNKNOWN_PATTERN_TARGET,
 };
 use crate::wording::{clip, closest, list};
@@ -31,7 +31,10 @@ pub(super) fn compile(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Policy {
     let mut policy = Policy::default();
-    members.used_names().for_each(|name| scope.expand(name.text(), &mut policy.skills));
+    // A slip in `uses` is reported there, and the rest is read as it was meant.
+    for name in members.used_names().map(Token::text) {
+        scope.expand(scope.skill_meant(name).unwrap_or(name), &mut policy.skills);
+    }
     for &block in &members.rules {
         for entry in block.all::<ast::Entry<'_>>() {
             policy.forbids.extend(forbidden(db, scope, &policy.skills, entry, diagnostics));
@@ -163,7 +166,7 @@ pub(super) fn compile_pattern(
             None => diagnostics.push(unknown_function(no_such_function, name, skill, function)),
         },
     }
-    let mut conditions = Vec::new();
+    let mut conditions: Vec<Condition> = Vec::new();
     for argument in node.all::<ast::PatternArg<'_>>() {
         let (Some(parameter), Some(value)) = (argument.name(), argument.value()) else { continue };
         let test =
@@ -199,7 +202,21 @@ pub(super) fn compile_pattern(
             }
             _ => {}
         }
-        let fields = argument.names().skip(1).map(|field| field.text().into()).collect();
+        let fields: Vec<SmolStr> =
+            argument.names().skip(1).map(|field| field.text().into()).collect();
+        diagnostics.extend(likely_alternatives(value));
+        let rival =
+            conditions.iter().find(|it| it.parameter == parameter.text() && it.fields == fields);
+        if rival.is_some_and(|rival| {
+            [&rival.test, &test].iter().any(|it| matches!(it, Test::Equals(_)))
+        }) {
+            let message =
+                format!("`{}` is tested twice, and a call must pass both tests", parameter.text());
+            diagnostics.push(
+                Diagnostic::new(&IMPOSSIBLE_PATTERN, argument.range(), message)
+                    .fix("write a pattern for each value"),
+            );
+        }
         conditions.push(Condition { parameter: parameter.text().into(), fields, test });
     }
     Pattern {
@@ -208,6 +225,18 @@ pub(super) fn compile_pattern(
         conditions,
         range: node.range(),
     }
+}
+
+/// Shells read `{a,b}` as a choice. Here it is plain text, so a `deny` with one would miss both.
+fn likely_alternatives(value: Token<'_>) -> Option<Diagnostic> {
+    let (inside, _) = value.text().split_once('{')?.1.split_once('}')?;
+    (inside.contains(',') && !inside.contains([':', '"'])).then(|| {
+        Diagnostic::new(
+            &LITERAL_BRACES,
+            value.range(),
+            "`{…,…}` is plain text in a pattern, not a choice",
+        )
+    })
 }
 
 pub(super) fn unknown_function(

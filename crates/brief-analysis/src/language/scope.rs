@@ -81,6 +81,17 @@ impl Scope {
         self.skills.keys().map(SmolStr::as_str)
     }
 
+    /// The skill or group that an unknown `name` most likely misspells. An import that found no
+    /// interface is more likely the slip itself.
+    pub(super) fn skill_meant(&self, name: &str) -> Option<&str> {
+        if self.skills.contains_key(name) || self.module.groups.contains_key(name) {
+            return None;
+        }
+        let found =
+            self.skills.iter().filter(|(_, skill)| skill.functions.is_some()).map(|(name, _)| name);
+        closest(name, found.chain(self.module.groups.keys()).map(SmolStr::as_str))
+    }
+
     /// The contract's own module, then those of its interfaces.
     pub fn modules(&self) -> impl Iterator<Item = (File, &Module)> {
         let interfaces = self.skills.values().filter_map(|skill| skill.interface.as_ref());

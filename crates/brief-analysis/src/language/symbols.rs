@@ -1,6 +1,7 @@
 //! The things that have names, and the places where they are named.
 
 use brief_db::File;
+use brief_policy::Policy;
 use brief_syntax::{Kind, Token};
 use smol_str::SmolStr;
 use text_size::{TextRange, TextSize};
@@ -135,4 +136,6 @@ pub(super) struct Notes {
     pub(super) binding_types: Vec<(TextRange, Type)>,
     pub(super) cursor: Option<TextSize>,
     pub(super) context: Option<Context>,
+    /// Of the task that holds the cursor.
+    pub(super) policy: Option<Policy>,
 }

@@ -64,6 +64,9 @@ pub(super) fn check_task<'a>(
         let allow_has_errors =
             report.diagnostics[reported..].iter().any(|it| it.is_error() && in_allow(it.range));
         members.allow_is_sound = !allow_has_errors;
+        if let Some(notes) = report.notes.as_mut().filter(|notes| notes.cursor.is_some()) {
+            notes.policy = Some(policy.clone());
+        }
         members.check_uses(scope, report);
         let performed = Checker::new(scope, Some((&members, &policy)), report).steps();
         for &test in &members.tests {
@@ -296,8 +299,7 @@ pub(super) fn not_imported(
     skill: &str,
     may_respell: bool,
 ) {
-    let known = scope.skill_names().chain(scope.module.groups.keys().map(SmolStr::as_str));
-    let meant = closest(skill, known).filter(|_| may_respell);
+    let meant = scope.skill_meant(skill).filter(|_| may_respell);
     if meant.is_none() {
         report.wanted_imports.push((report.diagnostics.len(), skill.into()));
     }

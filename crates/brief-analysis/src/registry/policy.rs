@@ -1,8 +1,8 @@
 //! 4xx and 5xx: what a task permits, what it does with results, and whether that fits its goal.
 
 super::rules! {
-    /// A `deny` pattern blocks every call that this `allow` pattern permits, and `deny` wins.
-    SHADOWED_ALLOW: Warning "W408", "`allow` covered by `deny`", "narrow the `deny`, or remove the `allow`";
+    /// A `deny` pattern or a `forbids` entry blocks every call that this `allow` pattern permits.
+    SHADOWED_ALLOW: Warning "W408", "`allow` covered by `deny`", "narrow the rule that blocks it, or remove this one";
 
     /// An `allow` pattern leaves free a parameter called `path`, `file`, `filename`, `ref`,
     /// `branch`, `sha`, `content`, `body`, `command`, `query`, `url` or `key`. Write `name = *` if
@@ -22,6 +22,10 @@ super::rules! {
     /// A `forbids` entry names no skill or function that exists, so it forbids nothing. A skill
     /// counts if it is imported or has an interface. `func "Skill.*"` means all of its functions.
     FORBIDS_NOTHING: Warning "W412", "`forbids` entry names nothing", "correct the name, or remove the entry";
+
+    /// Globs have no `{a,b}`. The braces match only themselves, so a `deny` with them blocks neither
+    /// `a` nor `b`.
+    LITERAL_BRACES: Warning "W413", "Braces in a pattern", "write a pattern for each choice";
 
     /// A skill that `forbids` names is also in `uses`, or a step calls it.
     FORBIDDEN_SKILL: Error "E420", "Forbidden skill", "stop using the skill, or remove it from `forbids`";
@@ -48,14 +52,15 @@ super::rules! {
     BLOCKED_STEP: Error "E427", "Step blocked by the task's policy", "change the call or the pattern";
 
     /// A pattern compares a parameter with a value of another type, or with one that the
-    /// parameter's constraints rule out. No valid call can match it.
+    /// parameter's constraints rule out, or with two values at once. No valid call can match it.
     IMPOSSIBLE_PATTERN: Error "E428", "Pattern can never match", "use a value that the parameter can have";
 
     /// A clause of the goal asks for an action, such as "delete" or "deploy", that no function of
     /// the task's skills offers, going by their names and `///` descriptions.
     ///
     /// Only the English verb that starts a clause is judged, with its synonyms. A negated clause
-    /// is not, nor is work that the agent does by itself, such as "summarise". The rule is silent
+    /// is not, nor is work that the agent does by itself, such as "summarise", or by editing a file,
+    /// such as "remove dead code". The rule is silent
     /// if any skill in `uses` has no descriptions, or can run arbitrary commands.
     UNCOVERED_GOAL: Error "E501", "Goal needs a function that the task lacks", "add a skill that can do it, or reword the goal";
 

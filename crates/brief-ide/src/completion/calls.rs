@@ -1,11 +1,11 @@
 //! Functions and their parameters, in calls, patterns, mocks and `forbids`.
 
 use brief_analysis::semantic::{Function, Shape, SymbolKind, Type, element_type, source_of};
-use brief_policy::Constraint;
+use brief_policy::{Constraint, Policy, Test};
 use brief_syntax::{Kind, Node, ast};
 
 use super::{Completer, Completion, CompletionKind, escape};
-use crate::declaration::{descriptions, prose, signature};
+use crate::declaration::{code_block, descriptions, prose, signature};
 use crate::syntax::{callee, usable_skills};
 
 impl Completer<'_> {
@@ -25,12 +25,18 @@ impl Completer<'_> {
             .flat_map(|all| all.iter())
         {
             let (label, snippet) = write(self, name, function);
-            let documentation =
+            let description =
                 described.get(name.as_str()).map(|text| prose(text)).unwrap_or_default();
+            let documentation = format!(
+                "{description}\n\n{}",
+                code_block(&signature(&format!("fn {name}"), function).0)
+            )
+            .trim_start()
+            .to_owned();
             self.items.push(
                 Completion::symbol(SymbolKind::Function, label)
                     .snippet(snippet)
-                    .detail(signature("", function).0)
+                    .detail(format!("({})", parameter_names(function)))
                     .documentation(documentation),
             );
         }
@@ -38,14 +44,34 @@ impl Completer<'_> {
 
     /// Every call that may be made here, as `prefix` and then `Skill.function(…)`.
     pub(super) fn whole_calls(&mut self, prefix: &str) {
+        let policy = self.policy();
         for skill in usable_skills(self.scope, self.path.nearest(Kind::Task)) {
-            self.functions(&skill, |this, name, function| {
-                (
-                    format!("{skill}.{name}"),
-                    format!("{prefix}{skill}.{}", this.call(name, function)),
-                )
-            });
+            self.calls(&skill, &format!("{skill}."), prefix, &policy);
         }
+        self.items.sort_by_key(|item| item.is_refused);
+    }
+
+    /// A test is not held to its task's rules.
+    fn policy(&self) -> Policy {
+        self.path.nearest(Kind::Step).and_then(|_| self.draft.policy(self.db)).unwrap_or_default()
+    }
+
+    /// `qualifier` starts each label, and `prefix` goes before that in the text.
+    fn calls(&mut self, skill: &str, qualifier: &str, prefix: &str, policy: &Policy) {
+        let first = self.items.len();
+        self.functions(skill, |this, name, function| {
+            let allowed = |parameter: &str| allowed_value(policy, skill, name, parameter);
+            (
+                format!("{qualifier}{name}"),
+                format!("{prefix}{qualifier}{}", this.call(name, function, allowed)),
+            )
+        });
+        for item in &mut self.items[first..] {
+            let verdict = policy.exposes(skill, &item.label[qualifier.len()..]);
+            item.is_refused =
+                verdict.is_err_and(|refusal| refusal != brief_policy::Refusal::SkillNotUsed);
+        }
+        self.items[first..].sort_by_key(|item| item.is_refused);
     }
 
     /// The skill, or after it the function, of a `perform`, a pattern or a mock.
@@ -59,8 +85,7 @@ impl Completer<'_> {
                 self.whole_calls("");
                 self.skills(".");
             }
-            (Kind::Perform, _) => self
-                .functions(skill, |this, name, function| (name.into(), this.call(name, function))),
+            (Kind::Perform, _) => self.calls(skill, "", "", &self.policy()),
             (_, 0) => {
                 for skill in usable_skills(self.scope, self.path.nearest(Kind::Task)) {
                     self.functions(&skill, |_, name, _| {
@@ -81,7 +106,12 @@ impl Completer<'_> {
     }
 
     /// `name(…)`, with a placeholder that checks for each argument that is required.
-    fn call(&self, name: &str, function: &Function) -> String {
+    fn call(
+        &self,
+        name: &str,
+        function: &Function,
+        allowed: impl Fn(&str) -> Option<String>,
+    ) -> String {
         if self.is_followed_by(&['(', '<']) {
             return name.into();
         }
@@ -90,14 +120,26 @@ impl Completer<'_> {
             skipped_one |= ty.is_optional();
             if !ty.is_optional() {
                 let label = if skipped_one { format!("{parameter}: ") } else { String::new() };
+                let number = arguments.len() + 1;
+                let value =
+                    allowed(parameter).map(|value| format!("${{{number}:{}}}", escape(&value)));
                 arguments.push(format!(
                     "{label}{}",
-                    self.placeholder(arguments.len() + 1, parameter, ty)
+                    value.unwrap_or_else(|| self.placeholder(number, parameter, ty))
                 ));
             }
         }
         let can_fail = matches!(function.result.plain(), Type::Result(_));
-        format!("{name}({}){}", arguments.join(", "), if can_fail { "?" } else { "" })
+        let holder = self.path.nodes.iter().rfind(|node| node.kind() != Kind::Perform);
+        let ends_statement = holder
+            .is_some_and(|it| matches!(it.kind(), Kind::Let | Kind::ExprStatement))
+            && self.is_followed_by(&['\n', '\r']);
+        format!(
+            "{name}({}){}{}",
+            arguments.join(", "),
+            if can_fail { "?" } else { "" },
+            if ends_statement { ";" } else { "" }
+        )
     }
 
     fn placeholder(&self, number: usize, name: &str, ty: &Type) -> String {
@@ -125,12 +167,10 @@ impl Completer<'_> {
     pub(super) fn mocks(&mut self, prefix: &str) {
         let Some(skill) = self.path.nearest(Kind::Mock).and_then(Node::name) else { return };
         self.functions(skill.text(), |this, name, function| {
-            let parameters: Vec<&str> =
-                function.parameters.keys().map(|name| name.as_str()).collect();
             let rest = if this.is_followed_by(&['(']) {
                 String::new()
             } else {
-                format!("({}) -> ${{1:Ok(Unit)}}", parameters.join(", "))
+                format!("({}) -> ${{1:Ok(Unit)}}", parameter_names(function))
             };
             (name.into(), format!("{prefix}{name}{rest}"))
         });
@@ -247,5 +287,23 @@ impl Completer<'_> {
             self.items
                 .push(Completion::new(CompletionKind::Value, "*").detail("any value, or none"));
         }
+    }
+}
+
+fn parameter_names(function: &Function) -> String {
+    function.parameters.keys().map(|name| name.as_str()).collect::<Vec<_>>().join(", ")
+}
+
+/// The one value that the first `allow` pattern for a function gives its parameter.
+fn allowed_value(policy: &Policy, skill: &str, function: &str, parameter: &str) -> Option<String> {
+    let pattern = policy.allow.as_ref()?.iter().find(|pattern| pattern.names(skill, function))?;
+    match &pattern
+        .conditions
+        .iter()
+        .find(|it| it.parameter == parameter && it.fields.is_empty())?
+        .test
+    {
+        Test::Equals(value) => Some(source_of(value)),
+        _ => None,
     }
 }

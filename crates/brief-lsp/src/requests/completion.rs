@@ -39,6 +39,7 @@ pub(crate) fn complete(
             detail: Some(item.detail).filter(|detail| !detail.is_empty()),
             documentation: (!item.documentation.is_empty())
                 .then(|| Documentation::MarkupContent(markdown(item.documentation))),
+            tags: item.is_refused.then(|| vec![CompletionItemTag::DEPRECATED]),
             label: item.label,
             ..CompletionItem::default()
         }

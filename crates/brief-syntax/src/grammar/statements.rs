@@ -55,6 +55,18 @@ fn statement(p: &mut Parser<'_>) {
         p.unexpected("a statement");
         return skip_line(p);
     }
+    if p.at(Kind::Name)
+        && matches!(p.text(), "if" | "for" | "while" | "return")
+        && p.nth(1).is_word()
+        && !p.ahead(1).starts_line
+    {
+        p.error(format!("the language has no `{}`", p.text()), |error| {
+            error.fix = Some(
+                "a step lists calls; use `match` to choose, and `provides` for results".into(),
+            );
+        });
+        return skip_line(p);
+    }
     let mark = p.start();
     annotations(p);
     if p.at(Kind::Name) && p.nth(1).is_word() && p.nth(2) == Kind::Equals {

@@ -95,7 +95,7 @@ export const scenes: Record<string, (stage: Stage) => Promise<void>> = {
     await workbench.type("clo");
     await workbench.expectText(workbench.suggestions, /^close_issue/);
     await workbench.press("Enter");
-    await workbench.expectText(workbench.code, /^ {8}perform Tracker\.close_issue\((?!.*acme)/m);
+    await workbench.expectText(workbench.code, /^ {8}perform Tracker\.close_issue\(.*"acme\/ledger", .*0\)\?;/m);
     await screenshot("completion-accepted");
     await workbench.discardEditor();
   },

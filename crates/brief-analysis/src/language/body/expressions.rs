@@ -1,5 +1,7 @@
 //! The type of an expression, and whether it fits its place.
 
+use std::rc::Rc;
+
 use brief_policy::{Constraint, Value};
 use brief_syntax::ast::{self, Argument, Expr};
 use brief_syntax::{Kind, Node, Token};
@@ -20,7 +22,17 @@ use crate::wording::{clip, closest, list};
 impl<'a> Checker<'a, '_> {
     /// Infers, and reports a value that does not fit `expected` or breaks its constraints.
     pub(super) fn check(&mut self, expr: Expr<'a>, expected: &Type) -> Known<'a> {
-        let known = self.infer(expr, expected);
+        let mut known = self.infer(expr, expected);
+        // A `match` or a list that is written in place has been checked part by part.
+        if let (Some(cases), Expr::Name(_)) = (&known.cases, expr) {
+            let is_wrong = |case: &&Known<'a>| {
+                !self.scope.fits(&case.ty, expected)
+                    || !expected.constraints().iter().all(|it| it.admits(&case.value))
+            };
+            if let Some(wrong) = cases.iter().find(is_wrong) {
+                known = Known { slot: known.slot, ..wrong.clone() };
+            }
+        }
         if self.scope.fits(&known.ty, expected) {
             self.check_constraints(expected.constraints(), &known.value, expr);
             return known;
@@ -80,7 +92,7 @@ impl<'a> Checker<'a, '_> {
         match expr {
             Expr::Literal(token) => {
                 let value = literal(token);
-                Known { ty: type_of_value(&value), value, slot: None }
+                Known { ty: type_of_value(&value), value, slot: None, cases: None }
             }
             Expr::Name(name) => match self.read(name) {
                 Some((_, known)) => known,
@@ -93,7 +105,7 @@ impl<'a> Checker<'a, '_> {
                 let known = self.inner(*node, &Type::Unknown);
                 // Many interfaces do not say that a call can fail, so `?` is allowed on anything.
                 match self.opened(&known.ty) {
-                    Some(ty) => Known { ty, ..known },
+                    Some(ty) => Known { ty, cases: None, ..known },
                     None => known,
                 }
             }
@@ -131,6 +143,7 @@ impl<'a> Checker<'a, '_> {
 
     pub(super) fn unbound(&mut self, name: Token<'a>) -> Known<'a> {
         let text = name.text();
+        self.note_binding(text, name, TextRange::default());
         if self.place == Place::Code && self.reported.insert(("name", text)) {
             let meant = closest(text, self.bindings.recent_names());
             self.push(
@@ -168,11 +181,19 @@ impl<'a> Checker<'a, '_> {
         if let Some(variant) = self.qualified_variant(access, None, expected) {
             return variant;
         }
-        let base_type = self.infer(base, &Type::Unknown).ty;
+        let Known { ty: base_type, slot, .. } = self.infer(base, &Type::Unknown);
         self.note_member(&base_type, field, Context::Field);
         let name = field.text();
         if let Some(ty) = self.scope.field_type(&base_type, name) {
-            return Known::of(ty);
+            // The one linear field of a linear record is that record's whole worth.
+            let is_linear = |name: &&str| {
+                self.scope.field_type(&base_type, name).is_some_and(|ty| ty.linearity().is_some())
+            };
+            let slot = slot.filter(|_| {
+                is_linear(&name)
+                    && self.scope.field_names(&base_type).into_iter().filter(is_linear).count() == 1
+            });
+            return Known { slot, ..Known::of(ty) };
         }
         match self.scope.shape(&base_type) {
             Shape::Builtin(Type::String | Type::List(_)) if name == "length" => {
@@ -186,8 +207,13 @@ impl<'a> Checker<'a, '_> {
             _ => {}
         }
         let mut diagnostic = unknown_field(&base_type, field, &self.scope.field_names(&base_type));
-        if self.opened(&base_type).is_some() {
-            diagnostic = diagnostic.fix("take the value out first, with `?` or `match`");
+        if self
+            .opened(&base_type)
+            .is_some_and(|inner| self.scope.field_type(&inner, name).is_some())
+        {
+            diagnostic = diagnostic
+                .fix("add `?` to take the value out first")
+                .insert(base.range().end(), "?");
         }
         self.push_unless_condition(diagnostic);
         Known::UNKNOWN
@@ -212,7 +238,7 @@ impl<'a> Checker<'a, '_> {
         holds_linear: bool,
         range: TextRange,
     ) -> Known<'a> {
-        Known { ty, value, slot: holds_linear.then(|| self.bindings.new_slot(range)) }
+        Known { ty, value, slot: holds_linear.then(|| self.bindings.new_slot(range)), cases: None }
     }
 
     fn list(&mut self, node: ast::List<'a>, expected: &Type) -> Known<'a> {
@@ -223,8 +249,18 @@ impl<'a> Checker<'a, '_> {
         let items: Vec<Known<'a>> = node.all().map(|item| self.pass(item, wanted)).collect();
         let element = common_type(items.iter().map(|item| &item.ty));
         let holds_linear = items.iter().any(|item| item.slot.is_some());
+        let alone = |item: &Known<'a>| Known {
+            value: Value::List(vec![item.value.clone()]),
+            ..Known::of(Type::List(item.ty.clone().into()).bounded())
+        };
+        let cases = cases_of(
+            items
+                .iter()
+                .filter(|item| !matches!(item.value, Value::List(_) | Value::Record(_)))
+                .map(alone),
+        );
         let value = Value::List(items.into_iter().map(|item| item.value).collect());
-        self.wrap(Type::List(element.into()), value, holds_linear, node.range())
+        Known { cases, ..self.wrap(Type::List(element.into()), value, holds_linear, node.range()) }
     }
 
     fn record(&mut self, node: ast::Record<'a>, expected: &Type) -> Known<'a> {
@@ -311,6 +347,11 @@ impl<'a> Checker<'a, '_> {
             self.push_unless_condition(diagnostic.fix("compare values of one type"));
         }
     }
+}
+
+/// The first few are enough, and keep each use of a name cheap.
+pub(super) fn cases_of<'a>(cases: impl Iterator<Item = Known<'a>>) -> Option<Rc<Vec<Known<'a>>>> {
+    Some(Rc::new(cases.take(32).map(|case| Known { cases: None, ..case }).collect()))
 }
 
 /// The type that all have, or else an unknown one.

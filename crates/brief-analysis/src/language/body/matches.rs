@@ -5,7 +5,7 @@ use brief_syntax::ast::{self, Expr};
 use rustc_hash::FxHashSet;
 
 use super::bindings::Duty;
-use super::expressions::common_type;
+use super::expressions::{cases_of, common_type};
 use super::variants::{Variants, wrong_payload};
 use super::{Checker, Known};
 use crate::Diagnostic;
@@ -50,7 +50,8 @@ impl<'a> Checker<'a, '_> {
             self.report_missing_arms(node, &subject.ty, variants.as_ref(), &covered);
         }
         let slot = results.iter().find_map(|result| result.slot);
-        Known { slot, ..Known::of(common_type(results.iter().map(|result| &result.ty))) }
+        let ty = common_type(results.iter().map(|result| &result.ty));
+        Known { slot, cases: cases_of(results.into_iter()), ..Known::of(ty) }
     }
 
     /// Binds the pattern's names, and returns what is wrong with it.

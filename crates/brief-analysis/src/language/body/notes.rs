@@ -33,7 +33,8 @@ impl<'a> Checker<'a, '_> {
         found
     }
 
-    fn note_binding(&mut self, name: &str, token: Token<'a>, origin: TextRange) {
+    /// An unbound name has an empty `origin`.
+    pub(super) fn note_binding(&mut self, name: &str, token: Token<'a>, origin: TextRange) {
         let Some(notes) = &mut self.report.notes else { return };
         let symbol = Symbol {
             origin: origin.start(),
