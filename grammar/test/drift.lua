@@ -6,6 +6,8 @@ local sources = dofile("grammar/test/sources.lua")
 -- Parts of the messages of E000 and E001 for which the tree must still be clean, with the reasons.
 local NOT_GRAMMAR = {
   ["does not fit in 64 bits"] = "a number of any size is one token",
+  ["cannot be indexed"] = "only the compiler minds whether two values touch",
+  ["touches the value before it"] = "only the compiler minds whether two values touch",
   ["there is already a function"] = "names are compared after parsing",
   ["a function states its result"] = "whether an interface is strict is decided after parsing",
   ["or a declaration, found `interface`"] = "one grammar serves both kinds of file",
