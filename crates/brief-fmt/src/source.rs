@@ -1,6 +1,7 @@
 //! Contracts and interfaces.
 
 mod layout;
+mod prose;
 mod style;
 mod writer;
 

@@ -5,7 +5,7 @@ use brief_syntax::{Element, Kind, Node, ast};
 
 use super::style::{self, ListStyle};
 use super::writer::{Gap, Writer};
-use super::{code, is_code};
+use super::{code, is_code, prose};
 use crate::document::{Part, Wrap};
 
 /// A wider pattern does not push the other arms' arrows out.
@@ -124,10 +124,11 @@ impl<'a> Layout<'a> {
         let mut remaining = kinds.filter(|&kind| is_code(kind)).count();
         let style = ListStyle::of(node, closer, remaining);
         let arrow_column = self.arrow_column(node);
+        let mut sentences = prose::sentences(node, self.text).into_iter().peekable();
         self.writer.open(style.wrap);
         let mut previous = None;
         while remaining > 0 {
-            let member = self.next(children)?;
+            let mut member = self.next(children)?;
             remaining -= 1;
             self.writer.gap(match previous.replace(member.kind()) {
                 None => style.edge,
@@ -135,8 +136,17 @@ impl<'a> Layout<'a> {
                 Some(Kind::StepKw) => Gap::Spaces(1),
                 Some(previous) => style.between(previous, member.kind()),
             });
-            match member {
-                Element::Node(arm) if arm.kind() == Kind::Arm => {
+            let sentence =
+                sentences.next_if(|it| it.range.contains(&member.range().start().into()));
+            match (member, sentence) {
+                (_, Some(sentence)) => {
+                    self.writer.verbatim(&self.text[sentence.range]);
+                    for _ in 1..sentence.conditions {
+                        member = children.find(|child| is_code(child.kind()))?;
+                        remaining -= 1;
+                    }
+                }
+                (Element::Node(arm), _) if arm.kind() == Kind::Arm => {
                     self.sequence(arm, self.pattern_width(arm).map_or(0, |it| arrow_column - it))
                 }
                 _ => self.element(member),
