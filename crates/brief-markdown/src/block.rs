@@ -1,5 +1,6 @@
 //! Contract blocks: Outcome Briefs and checkpoints.
 
+mod claims;
 mod evidence;
 mod items;
 mod labels;
@@ -55,6 +56,19 @@ keywords! {
         WatchOuts = "Watch-outs",
         Script = "Script",
         ScreenOnlyProof = "Screen-only proof",
+    }
+}
+
+impl Status {
+    /// Whether the marks round the word in `text` strike it out, doubt it or deny it.
+    fn is_taken_back(self, text: &str) -> bool {
+        let has = |marks: &str| text.contains(|char| marks.contains(char));
+        let is_denied = || {
+            has("❌❎✗✘✕✖×☒☐⬜🚫⛔🛑🔴🟥👎⚠🚧⏳⌛❓❔🤔≈≠¬")
+                || text.contains("[ ]")
+                || text.starts_with('!')
+        };
+        has("~\u{336}?？") || (self == Status::Done && is_denied())
     }
 }
 
@@ -158,7 +172,9 @@ impl<'t> Block<'t> {
     pub fn status(&self) -> Option<Written<'t, Status>> {
         let field = self.field(FieldName::Status)?;
         let source = field.items.first()?.source.trim_also(&['*', '_', '`', '.', '。']);
-        Some(Written { source, known: Status::parse(&field.text()) })
+        let text = field.text();
+        let known = Status::parse(&text).filter(|status| !status.is_taken_back(&text));
+        Some(Written { source, known })
     }
 
     /// Whether this is a DONE that leaves out some of the fields that it may.

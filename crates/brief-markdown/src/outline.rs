@@ -91,6 +91,19 @@ impl<'t> Outline<'t> {
             .then_some(*span)
     }
 
+    /// The parts of `text` that lie between its spans.
+    pub(crate) fn prose_in(&self, mut text: Slice<'t>) -> Vec<Slice<'t>> {
+        let mut parts = Vec::new();
+        for span in self.spans_in(text.range()) {
+            if text.range().contains_range(span.whole.range()) {
+                parts.push(text.before(span.whole));
+                text = text.after(span.whole);
+            }
+        }
+        parts.push(text);
+        parts
+    }
+
     pub(crate) fn line_at(&self, offset: TextSize) -> usize {
         self.lines.partition_point(|line| line.whole.range().start() <= offset).saturating_sub(1)
     }

@@ -40,6 +40,11 @@ impl<'t> Slice<'t> {
         self.at(TextRange::new(part.range().end(), self.range().end()))
     }
 
+    /// What precedes `part`, which starts within this slice.
+    pub(crate) fn before(self, part: Slice<'_>) -> Slice<'t> {
+        self.at(TextRange::new(self.start, part.start))
+    }
+
     pub(crate) fn skip(self, bytes: usize) -> Slice<'t> {
         self.part(&self.text[bytes..])
     }
@@ -81,9 +86,23 @@ impl<'t> Slice<'t> {
     pub(crate) fn key_value(self) -> Option<(Slice<'t>, Slice<'t>)> {
         let mut chars = self.text.char_indices().take(MAX_KEY);
         let (at, colon) = chars.find(|(_, char)| COLONS.contains(char))?;
+        self.split_key(at, colon)
+    }
+
+    /// Reads `Key - value` in the same way.
+    pub(crate) fn key_dash_value(self) -> Option<(Slice<'t>, Slice<'t>)> {
+        let chars = self.text.char_indices().take(MAX_KEY);
+        let (at, dash) =
+            chars.take_while(|(_, char)| !COLONS.contains(char)).find(|&(at, char)| {
+                matches!(char, '–' | '—') || (char == '-' && self.text[..at].ends_with(' '))
+            })?;
+        self.split_key(at, dash)
+    }
+
+    fn split_key(self, at: usize, mark: char) -> Option<(Slice<'t>, Slice<'t>)> {
         let head = self.part(&self.text[..at]);
         let key = head.trim_also(&EMPHASIS);
-        let mut value = self.skip(at + colon.len_utf8()).trim();
+        let mut value = self.skip(at + mark.len_utf8()).trim();
         let opener = head.take_while(|char| EMPHASIS.contains(&char)).text;
         if !opener.is_empty() && !head.text.trim_end().ends_with(EMPHASIS) {
             let text = value.text;

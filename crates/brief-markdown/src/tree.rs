@@ -6,6 +6,8 @@ use pulldown_cmark::{Event, Parser, Tag};
 use rowan::{GreenNode, GreenNodeBuilder};
 use text_size::{TextRange, TextSize};
 
+use crate::{Slice, block};
+
 /// How deep quotes, list items, emphasis and links may nest. Rowan drops a tree by recursion.
 pub const MAX_NESTING: usize = 256;
 
@@ -168,7 +170,9 @@ fn masked(text: &str) -> Cow<'_, str> {
     let mut masked = Cow::Borrowed(text);
     let mut start = 0;
     for line in text.split_inclusive(['\n', '\r']) {
-        if let Some(at) = html_tag(line).or_else(|| excess_container(line)) {
+        if let Some(at) =
+            html_tag(line).or_else(|| excess_container(line)).or_else(|| tag_colon(line))
+        {
             masked.to_mut().replace_range(start + at..=start + at, "%");
         }
         start += line.len();
@@ -187,6 +191,13 @@ fn html_tag(line: &str) -> Option<usize> {
     let name = tag.strip_prefix('/').unwrap_or(tag);
     let is_tag = name.starts_with(|char: char| char.is_ascii_alphabetic());
     (is_tag && !is_verbatim_html(name)).then(|| line.len() - tag.len() - 1)
+}
+
+/// CommonMark takes ``[direct/pass]: `make` `` for the definition of a link, and reads no code in it.
+fn tag_colon(line: &str) -> Option<usize> {
+    let text = Slice::whole(line).skip_while(|char| " \t>-+*.)0123456789".contains(char));
+    let end = block::Tag::read(text)?.source.range().end().into();
+    line[end..].starts_with(':').then_some(end)
 }
 
 /// The parser reads the whole text before its first event, at a cost of the nesting for each line.

@@ -97,10 +97,25 @@ fn no_block(wanted: Wanted, text: &str) -> Diagnostic {
             ("checkpoint", format!("briefspec:checkpoint:v1 mode={mode}"))
         }
     };
-    let place = if text.contains(&opener) { " outside code and quotes" } else { "" };
+    let kinds: &[&str] = match wanted {
+        Wanted::Auto(_) => &["briefspec:outcome:v1", "briefspec:checkpoint:v1"],
+        Wanted::Outcome => &["briefspec:outcome:v1"],
+        Wanted::Checkpoint(_) => &["briefspec:checkpoint:v1"],
+    };
+    // A marker that starts its line opens a block. One in a sentence is only spoken of.
+    let is_shown = text.split(['\n', '\r']).any(|line| {
+        let comment = line.trim_start_matches([' ', '\t', '>']).strip_prefix("<!--");
+        comment.is_some_and(|it| kinds.iter().any(|kind| it.trim_start().starts_with(kind)))
+    });
+    let is_named = kinds.iter().any(|kind| text.contains(kind));
+    let place = if is_named { " outside code and quotes" } else { "" };
+    let fix = if is_shown {
+        "take the block out of its code fence or quote, and do not indent it".to_owned()
+    } else {
+        format!("write one between `<!-- {opener} -->` and `<!-- /briefspec -->`")
+    };
     let message = format!("there is no {name}{place}");
-    Diagnostic::new(&NO_COMPLETE_BLOCK, TextRange::default(), message)
-        .fix(format!("write one between `<!-- {opener} -->` and `<!-- /briefspec -->`"))
+    Diagnostic::new(&NO_COMPLETE_BLOCK, TextRange::default(), message).fix(fix)
 }
 
 fn data_of(block: &Block<'_>) -> Vec<(&'static str, FieldValue)> {
@@ -129,5 +144,30 @@ fn value_of(field: &Field<'_>) -> FieldValue {
         FieldValue::List(field.items.iter().map(|item| item.text.clone()).collect())
     } else {
         FieldValue::Text(field.text())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use brief_db::Database;
+
+    use super::{Wanted, validate};
+
+    #[test]
+    fn a_block_that_is_only_shown_must_be_taken_out() {
+        let root = tempfile::tempdir().unwrap();
+        let mut db = Database::new(root.path());
+        for (reply, start) in [
+            ("```\n<!-- briefspec:outcome:v1 -->\n<!-- /briefspec -->\n```\n", "take the block"),
+            ("> <!--briefspec:outcome:v1-->\n> <!-- /briefspec -->\n", "take the block"),
+            ("    <!-- briefspec:checkpoint:v1 mode=teach -->\n", "take the block"),
+            ("It opens with `<!-- briefspec:outcome:v1 -->`.\n", "write one"),
+        ] {
+            let file = db.set_buffer(Path::new("reply.md"), reply.to_owned());
+            let problems = validate(&db, file, Wanted::Auto(None)).diagnostics;
+            assert!(problems[0].fix.starts_with(start), "{reply}");
+        }
     }
 }

@@ -44,7 +44,7 @@ super::rules! {
     EMPTY_FIELD: Error "E707", "Empty field", "fill it in";
 
     /// Status is one word, in any case: DONE, REVIEW, DECIDE, BLOCKED or FAILED. Remarks belong in
-    /// Outcome.
+    /// Outcome. A word that is struck out or has a question mark is no status, nor is `❌ DONE`.
     UNKNOWN_STATUS: Error "E710", "Unknown status", "use DONE, REVIEW, DECIDE, BLOCKED or FAILED";
 
     /// The fields say something other than the status does.
@@ -59,7 +59,7 @@ super::rules! {
     STATUS_CONTRADICTED: Error "E711", "Fields contradict the status", "fill it in, or change the status";
 
     /// DONE says that the writer saw the work succeed. It needs a proof tagged `[direct/pass]`, and
-    /// none tagged `fail`. An item with no tag counts as `[reported/info]`.
+    /// none tagged `fail`, wherever the tag stands. An item with no tag counts as `[reported/info]`.
     UNPROVEN_DONE: Error "E712", "DONE without proof", "cite a check that you ran and that passed, or change the status";
 
     /// A DECIDE asks a person to choose, which is quicker when Open says what the writer recommends.

@@ -101,8 +101,9 @@ fn label(text: &str, field: &Field<'_>) -> Option<[Edit; 2]> {
     let opened = field.lead.text.len() - field.lead.text.trim_end_matches(EMPHASIS).len();
     let after = [&text[name.end..value.start], &text[value.end..line.end]];
     let closed: usize = after.iter().map(|marks| marks.matches(EMPHASIS).count()).sum();
-    // A number, an emoji or emphasis that reaches into the value would be lost.
+    // A number, an emoji, a dash or emphasis that reaches into the value would be lost.
     let is_plain = opened == closed
+        && !after[0].contains(['-', '–', '—'])
         && !field.lead.text.contains(|char: char| char.is_ascii_digit())
         && field.label.text.chars().all(|char| char.is_ascii_alphabetic() || " -_".contains(char));
     let start = lead.start + indentation(field.lead.text).len();

@@ -32,7 +32,7 @@ pub struct Tag<'t> {
 
 impl<'t> Tag<'t> {
     /// The tag that `text` starts with, even a misspelt one.
-    pub(super) fn read(text: Slice<'t>) -> Option<Tag<'t>> {
+    pub(crate) fn read(text: Slice<'t>) -> Option<Tag<'t>> {
         let is_markup = |char| matches!(char, '*' | '_' | '`' | '\\');
         let word = |text: Slice<'t>| {
             text.skip_while(|char| char == ' ').take_while(|char| char.is_ascii_alphabetic())

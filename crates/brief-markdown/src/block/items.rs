@@ -1,6 +1,6 @@
 //! The value of a field. Every line under a label ends up in one of its items.
 
-use super::Tag;
+use super::{Tag, claims};
 use crate::outline::{Line, Role};
 use crate::slice::COLONS;
 use crate::{Outline, Slice, means_nothing};
@@ -53,17 +53,19 @@ pub(super) fn read<'t>(
             after_blank = true;
             continue;
         }
-        let has_claims = is_proof && line.role != Role::Code;
-        let mut rest = match line.role {
+        let text = match line.role {
             Role::Quote => line.content.skip_while(|char| char == '>').trim(),
             _ => line.content,
         };
-        while !rest.is_empty() {
-            let source = if has_claims { first_claim(rest) } else { rest };
-            rest =
-                rest.after(source).skip_while(|char| char.is_whitespace() || ";；".contains(char));
-            let tag = Tag::read(source).filter(|_| has_claims);
-            match items.last_mut().filter(|item| item.takes(line, tag.is_some(), after_blank)) {
+        let has_claims = is_proof && line.role != Role::Code;
+        let claims = if has_claims { claims::read(outline, text) } else { vec![(text, None)] };
+        for (source, tag) in claims.into_iter().filter(|(source, _)| !source.is_empty()) {
+            let leads = tag.is_some_and(|tag| tag.source.range().start() == source.range().start());
+            // A tag at the end of a wrapped line may be the first that its item has.
+            let goes_on = |item: &&mut Item<'t>| {
+                item.takes(line, leads || (tag.is_some() && item.tag.is_some()), after_blank)
+            };
+            match items.last_mut().filter(goes_on) {
                 Some(item) => {
                     let is_wrapped = item.is_bullet && line.is_prose() && !line.is_bullet;
                     item.text.push(if is_wrapped { ' ' } else { '\n' });
@@ -83,13 +85,4 @@ pub(super) fn read<'t>(
         after_blank = false;
     }
     items
-}
-
-/// Up to a semicolon that another tag follows.
-fn first_claim(text: Slice<'_>) -> Slice<'_> {
-    let mut semicolons = text.text.match_indices([';', '；']);
-    let starts_claim =
-        |at: usize| Tag::read(text.skip(at).skip_while(char::is_whitespace)).is_some();
-    let end = semicolons.find(|&(at, mark)| at > 0 && starts_claim(at + mark.len()));
-    end.map_or(text, |(at, _)| text.part(&text.text[..at]))
 }

@@ -3,7 +3,7 @@
 use text_size::TextRange;
 
 use super::{Block, Evidence, Field, FieldName, items};
-use crate::keyword::is_one_of;
+use crate::keyword::{has_cue, is_one_of};
 use crate::outline::{Line, Role};
 use crate::slice::EMPHASIS;
 use crate::{Keyword, Outline, Slice};
@@ -20,7 +20,7 @@ struct Label<'t> {
     name: FieldName,
     key: Slice<'t>,
     value: Slice<'t>,
-    /// Set less prominently than the label above, as in `- Next: …` under `Gaps:`.
+    /// Set less prominently than the label above, as in `- Next: …` under `Gaps:`, or with a dash.
     is_doubtful: bool,
 }
 
@@ -81,21 +81,29 @@ fn find_labels<'t>(lines: &[Line<'t>], block: &mut Block<'t>) -> Vec<Label<'t>> 
     let mut labels = Vec::new();
     let mut above = (Style::Bullet, u32::MAX);
     for (index, line) in lines.iter().enumerate() {
-        let Some((key, value)) = label_shape(line) else { continue };
+        let dashed = dashed_label(line);
+        let Some((key, value)) = dashed.or_else(|| label_shape(line)) else { continue };
         let style = match line.role {
             Role::Heading(_) => Style::Heading,
             _ if line.is_bullet => Style::Bullet,
             _ => Style::Plain,
         };
         let is_doubtful = style > above.0 || line.indent > above.1;
+        let is_in_proof = labels.last().is_some_and(|label: &Label<'_>| label.name.is_proof());
         match FieldName::parse(key.text).filter(|name| names.contains(name)) {
+            // As in `- Open - now works`, in a list under `Outcome:`.
+            _ if is_doubtful && dashed.is_some() && !speaks_of_gaps(key) => {}
             Some(name) => {
+                let is_doubtful = is_doubtful || dashed.is_some();
                 labels.push(Label { line: index, name, key, value, is_doubtful });
                 if !is_doubtful {
                     above = (style, line.indent);
                 }
             }
-            None if !is_doubtful => block.unknown_labels.push(key),
+            // A gap that is listed among the proofs would pass for one.
+            None if !is_doubtful || (is_in_proof && speaks_of_gaps(key)) => {
+                block.unknown_labels.push(key)
+            }
             None => {}
         }
     }
@@ -116,9 +124,27 @@ fn label_shape<'t>(line: &Line<'t>) -> Option<(Slice<'t>, Slice<'t>)> {
     let content = line.content;
     let bare = || (content.trim_also(&EMPHASIS), content.after(content));
     let (key, value) = content.key_value().or_else(|| stands_out(line).then(bare))?;
-    let is_foreign = |char: char| char.is_ascii_punctuation() && !"-_*()".contains(char);
-    let is_words = !key.text.contains(is_foreign) && !key.text.starts_with('(');
-    (line.is_prose() && is_words).then_some((key, value))
+    (line.is_prose() && is_words(key)).then_some((key, value))
+}
+
+/// Any sentence may have a dash, so one makes a label only after a field's name or a word of gaps.
+fn dashed_label<'t>(line: &Line<'t>) -> Option<(Slice<'t>, Slice<'t>)> {
+    line.content.key_dash_value().filter(|&(key, _)| {
+        let is_name = FieldName::parse(key.text).is_some() || speaks_of_gaps(key);
+        line.is_prose() && is_words(key) && is_name && !key.text.starts_with(char::is_lowercase)
+    })
+}
+
+fn speaks_of_gaps(key: Slice<'_>) -> bool {
+    has_cue(key.text, &["gap", "gaps"])
+}
+
+fn is_words(key: Slice<'_>) -> bool {
+    // `Gaps / risks` joins two names, and `src/next` is a path.
+    let may_join = !key.text.starts_with(char::is_lowercase) || key.text.contains(" / ");
+    let marks = if may_join { "-_*()/&+" } else { "-_*()" };
+    let is_foreign = |char: char| char.is_ascii_punctuation() && !marks.contains(char);
+    !key.text.contains(is_foreign) && !key.text.starts_with('(')
 }
 
 fn stands_out(line: &Line<'_>) -> bool {

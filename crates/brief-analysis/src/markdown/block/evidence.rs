@@ -1,6 +1,6 @@
 //! The form of one item of proof.
 
-use brief_markdown::block::{Evidence, LocatorKind};
+use brief_markdown::block::{Evidence, Finding, LocatorKind};
 use brief_markdown::{Keyword, Written};
 
 use crate::Diagnostic;
@@ -35,11 +35,23 @@ pub(super) fn check(evidence: &Evidence<'_>, out: &mut Vec<Diagnostic>) {
     }
 }
 
+/// A failure counts however it is spelt, so that a slip cannot turn it into a mere warning.
+pub(super) fn fails(evidence: &Evidence<'_>) -> bool {
+    const SYNONYMS: &[&str] = &["error", "errors", "errored", "broken", "crashed", "red"];
+    evidence.tag.is_some_and(|tag| {
+        meant(tag.finding) == Some(Finding::Fail.name())
+            || SYNONYMS.iter().any(|word| word.eq_ignore_ascii_case(tag.finding.source.text))
+    })
+}
+
+fn meant<K: Keyword>(word: Written<'_, K>) -> Option<&'static str> {
+    let text = word.source.text.to_ascii_lowercase();
+    K::names().find(|name| text.starts_with(name)).or_else(|| closest(&text, K::names()))
+}
+
 fn unknown<K: Keyword>(word: Written<'_, K>, role: &str) -> Option<Diagnostic> {
     let text = word.known.is_none().then_some(word.source.text)?;
-    let meant =
-        closest(text, K::names()).or_else(|| K::names().find(|name| text.starts_with(name)));
     let message = format!("unknown {role} `{}` in this evidence tag", clip(text));
     let problem = Diagnostic::new(&BAD_TAG, word.source.range(), message);
-    Some(problem.fix(format!("use {}", list_names(K::ALL, "or"))).respell(meant))
+    Some(problem.fix(format!("use {}", list_names(K::ALL, "or"))).respell(meant(word)))
 }

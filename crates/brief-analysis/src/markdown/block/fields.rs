@@ -51,11 +51,15 @@ pub(super) fn check_spelling(block: &Block<'_>, out: &mut Vec<Diagnostic>) -> bo
     let absent = block.kind.fields().iter().filter(|&&name| block.field(name).is_none());
     let mut absent: Vec<&str> = absent.map(|name| name.name()).collect();
     for label in &block.unknown_labels {
-        let words: Vec<&str> = label.text.split_whitespace().collect();
-        // As in "Next steps", "Known gaps", and "Proof" for "Screen-only proof".
+        let parts = label.text.split(['/', '&', '+', '(']).flat_map(|part| part.split(" and "));
+        let parts: Vec<Vec<&str>> = parts.map(|part| part.split_whitespace().collect()).collect();
+        // As in "Next steps", "Known gaps", "Gaps / risks", and "Proof" for "Screen-only proof".
         let shares_word = |name: &&str| {
             let last = name.rsplit(' ').next().unwrap_or(name);
-            words.len() <= 2 && words.iter().any(|word| word.eq_ignore_ascii_case(last))
+            // In a phrase such as "Open and close the file", the word names nothing.
+            let is_name = label.text.contains('(') || parts.iter().all(|words| words.len() <= 2);
+            let mut words = parts.iter().filter(|words| words.len() <= 2).flatten();
+            is_name && words.any(|word| word.eq_ignore_ascii_case(last))
         };
         let names = || absent.iter().copied();
         let Some(name) = closest(label.text, names()).or_else(|| names().find(shares_word)) else {

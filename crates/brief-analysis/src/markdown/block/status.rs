@@ -27,7 +27,9 @@ pub(super) fn check(block: &Block<'_>, out: &mut Vec<Diagnostic>) {
     let field = block.field(FieldName::Status).filter(|field| !field.is_empty());
     let (Some(field), Some(written)) = (field, block.status()) else { return };
     let Some(status) = written.known else {
-        let meant = closest(written.source.text, Status::names()).filter(|_| !field.is_list());
+        // A status that its marks take back is no slip of the pen.
+        let is_slip = !field.is_list() && Status::parse(written.source.text).is_none();
+        let meant = closest(written.source.text, Status::names()).filter(|_| is_slip);
         let (range, text) = match meant {
             Some(_) => (written.source.range(), written.source.text.to_owned()),
             None => (field.value_range(), field.text()),
@@ -67,7 +69,7 @@ pub(super) fn check(block: &Block<'_>, out: &mut Vec<Diagnostic>) {
 
 fn check_done(block: &Block<'_>, status: Slice<'_>, out: &mut Vec<Diagnostic>) {
     let mut evidence = block.evidence().peekable();
-    if let Some(failure) = block.evidence().find(|it| it.finding() == Finding::Fail) {
+    if let Some(failure) = block.evidence().find(|it| super::evidence::fails(it)) {
         let range = failure.tag.map_or(failure.source, |tag| tag.source).range();
         let problem = Diagnostic::new(&UNPROVEN_DONE, range, "DONE cannot rest on a failing proof");
         out.push(problem.label(status.range(), SET_HERE).fix("make it pass, or change the status"));
