@@ -34,6 +34,10 @@ pub struct Spec<'t> {
     pub near_misses: Vec<NearMiss<'t>>,
     pub allowed: Vec<ScopeEntry<'t>>,
     pub protected: Vec<ScopeEntry<'t>>,
+    /// Paths that a scope names in a remark or a sentence, and that no entry covers.
+    pub unread_paths: Vec<Slice<'t>>,
+    /// Unknown labels, each with the one that its value would suit.
+    pub other_labels: Vec<(Slice<'t>, &'static str)>,
     pub validation: Vec<Check<'t>>,
     pub github: GitHubPolicy<'t>,
     /// Where the placeholder stands in for an answer, each with its line.
@@ -48,15 +52,21 @@ impl<'t> Spec<'t> {
             let named = sections.iter().filter(|section| section.name == name);
             named.flat_map(|section| &lines[section.lines.clone()]).copied().collect()
         };
-        let (tasks, near_misses) = plan::read(outline, &lines, &sections);
+        let mut other_labels = Vec::new();
+        let (tasks, near_misses) = plan::read(outline, &lines, &sections, &mut other_labels);
+        let (allowed, mut unread_paths) = scope::read(outline, &body(SectionName::AllowedScope));
+        let (protected, unread) = scope::read(outline, &body(SectionName::ProtectedScope));
+        unread_paths.extend(unread);
         Spec {
             modes: mode::read(&body(SectionName::Mode)),
             snapshot_range: snapshot_range(&body(SectionName::Snapshot)),
-            allowed: scope::read(outline, &body(SectionName::AllowedScope)),
-            protected: scope::read(outline, &body(SectionName::ProtectedScope)),
             validation: plan::read_checks(outline, &body(SectionName::Validation)),
-            github: github::read(&body(SectionName::GitHubPolicy)),
+            github: github::read(&body(SectionName::GitHubPolicy), &mut other_labels),
             placeholders: placeholders(outline),
+            allowed,
+            protected,
+            unread_paths,
+            other_labels,
             sections,
             other_headings,
             tasks,

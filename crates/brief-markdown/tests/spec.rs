@@ -57,3 +57,14 @@ fn scope_paths_are_read_without_their_markup() {
     let paths: Vec<_> = spec.allowed.iter().flat_map(|it| &it.paths).map(|it| it.text).collect();
     assert_eq!(paths, ["**/*.py", "docs/", "a/__init__.py", "b c", ".env"]);
 }
+
+#[test]
+fn scope_paths_are_read_after_descriptions_and_from_tables_and_code() {
+    let spec = read(
+        "## Protected Scope\n- `a/` (the interfaces), `b/` (reports)\n\n```\n# state\nc/ # logs\nd.txt\n```\n\n\
+         | Path | Why |\n|:-|-|\n| `e/`, `f/` | Frozen |\n|g/|Old|\n",
+    );
+    let paths: Vec<_> = spec.protected.iter().flat_map(|it| &it.paths).map(|it| it.text).collect();
+    assert_eq!(paths, ["a/", "b/", "c/", "d.txt", "e/", "f/", "g/"]);
+    assert_eq!(spec.unread_paths, []);
+}

@@ -7,6 +7,7 @@ mod scope;
 mod secrets;
 mod sections;
 mod snapshot;
+mod spelling;
 mod tasks;
 
 use brief_db::{Db, File};
@@ -19,6 +20,7 @@ use crate::registry::spec::{OPEN_PLACEHOLDER, SECRET};
 pub(super) fn check(db: &dyn Db, file: File, spec: &Spec<'_>, out: &mut Vec<Diagnostic>) {
     let text = file.text(db);
     sections::check(spec, text, out);
+    spelling::check(spec, out);
     mode::check(spec, out);
     tasks::check(spec, out);
     contracts::check(db, file, spec, out);

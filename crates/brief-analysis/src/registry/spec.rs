@@ -34,6 +34,11 @@ super::rules! {
     /// that only speaks of the word, a quote and a code block do not count.
     OPEN_PLACEHOLDER: Error "E608", "Unanswered question", "replace it with the answer";
 
+    /// A heading or a label is nearly one that a spec may leave out: Active Mission Snapshot,
+    /// Validation, GitHub Sync Policy, its `Mode:`, or a task's `Check:` or `Contract:`. What it
+    /// says has no effect.
+    MISSPELT_NAME: Warning "W609", "Misspelt heading or label", "correct the spelling";
+
     /// The plan has no task, so there is nothing to work on. A task is a list item with a checkbox,
     /// an id and a title. One in a code block, a quote or a comment is only a sample.
     ///
@@ -53,8 +58,8 @@ super::rules! {
     /// checkbox nested in a task is a step of that task, and needs no id.
     MALFORMED_TASK: Warning "W612", "Malformed task", "write it as `- [ ] TASK-001: Its title`";
 
-    /// A task's `Check:`, or a bullet under Validation, has no command in backticks or in a code
-    /// block. Prose cannot be run, so it can never show that the work is done.
+    /// A task's `Check:`, a bullet under Validation or that whole section has no command in backticks
+    /// or in a code block. Prose cannot be run, so it can never show that the work is done.
     CHECK_WITHOUT_COMMAND: Warning "W613", "Check without a command", "put the command in backticks";
 
     /// A task's `Contract:` names no task in a `.brief` file of the project. The path starts at the
@@ -77,7 +82,8 @@ super::rules! {
 
     /// A program can hold an agent to a path or a glob from the project's root, and to nothing else.
     /// This entry is prose, lies outside the project, is no valid glob, or has a condition such as
-    /// "only when asked". An entry with a condition counts as if it had none.
+    /// "only when asked". An entry with a condition counts as if it had none. A path in the
+    /// middle of a remark or a sentence is not read, and needs a bullet of its own.
     UNENFORCEABLE_SCOPE: Warning "W631", "Scope cannot be enforced", "start each bullet with a path or a glob in backticks";
 
     /// A policy with `Mode: github-sync` must state GitHub account, Auth method, Credentials,

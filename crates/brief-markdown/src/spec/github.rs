@@ -70,15 +70,18 @@ pub struct GitHubPolicy<'t> {
     pub stated: Vec<PolicyKey>,
 }
 
-pub(super) fn read<'t>(lines: &[Line<'t>]) -> GitHubPolicy<'t> {
+pub(super) fn read<'t>(
+    lines: &[Line<'t>],
+    other_labels: &mut Vec<(Slice<'t>, &'static str)>,
+) -> GitHubPolicy<'t> {
     let mut policy = GitHubPolicy::default();
     // The label that a nested line belongs to, with its indentation.
     let mut above: Option<(PolicyKey, u32)> = None;
     for line in lines.iter().filter(|line| line.is_prose()) {
         let entry = line.content.key_value();
-        if let Some((_, value)) = entry
-            .filter(|(key, _)| ["mode", "模式"].iter().any(|it| it.eq_ignore_ascii_case(key.text)))
-        {
+        if let Some((_, value)) = entry.filter(|(key, _)| {
+            ["mode", "sync mode", "模式"].iter().any(|it| it.eq_ignore_ascii_case(key.text))
+        }) {
             let word = bare(value).take_while(|char| !"(（,，;；.。`*".contains(char));
             let first = word.take_while(|char| !char.is_whitespace());
             let readings = [first, word.trim()].map(Written::read);
@@ -94,6 +97,8 @@ pub(super) fn read<'t>(lines: &[Line<'t>]) -> GitHubPolicy<'t> {
                 policy.set(key, line.content);
             }
         } else {
+            let modelike = entry.filter(|(_, value)| SyncMode::parse(value.text).is_some());
+            other_labels.extend(modelike.map(|(key, _)| (key, "Mode")));
             above = None;
         }
         let cued = PolicyKey::ALL.iter().filter(|key| has_cue(line.content.text, key.cues()));

@@ -77,7 +77,7 @@ pub enum Flaw {
 
 keywords! {
     enum Child {
-        Check = "Check" | "Checks" | "检查" | "检查命令",
+        Check = "Check" | "Checks" | "Check command" | "检查" | "检查命令",
         Contract = "Contract" | "契约" | "合约",
     }
 }
@@ -86,6 +86,7 @@ pub(super) fn read<'t>(
     outline: &Outline<'t>,
     lines: &[Line<'t>],
     sections: &[Section<'t>],
+    other_labels: &mut Vec<(Slice<'t>, &'static str)>,
 ) -> (Vec<Task<'t>>, Vec<NearMiss<'t>>) {
     let (mut tasks, mut near_misses) = (Vec::new(), Vec::new());
     let mut plans = sections.iter().filter(|section| section.name == SectionName::Plan).peekable();
@@ -95,6 +96,9 @@ pub(super) fn read<'t>(
         while plans.next_if(|plan| plan.lines.end <= index).is_some() {}
         let is_in_plan = plans.peek().is_some_and(|plan| plan.lines.contains(&index));
         let child = child_of(line);
+        if child.is_none() && !open.is_empty() {
+            other_labels.extend(other_label(line));
+        }
         if line.is_bullet || line.role != Role::Text {
             // A `Check:` that is not indented at all still means the task above.
             let kept = usize::from(child.is_some());
@@ -191,6 +195,14 @@ fn checkbox_of(text: Slice<'_>) -> Option<Slice<'_>> {
 fn child_of<'t>(line: &Line<'t>) -> Option<(Child, Slice<'t>, Slice<'t>)> {
     let (key, value) = line.content.key_value().filter(|_| line.is_prose())?;
     Some((Child::parse(key.text)?, key, value))
+}
+
+/// The value tells `Contarct:` from `Contact:`.
+fn other_label<'t>(line: &Line<'t>) -> Option<(Slice<'t>, &'static str)> {
+    let (key, value) = line.content.key_value()?;
+    let child = if value.text.contains(".brief") { Child::Contract } else { Child::Check };
+    let suits = child == Child::Contract || value.is_empty() || value.text.contains('`');
+    suits.then_some((key, child.name()))
 }
 
 /// The `value` on a child's own line, then what is nested under it.

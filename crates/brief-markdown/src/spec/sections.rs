@@ -20,10 +20,10 @@ keywords! {
         AllowedScope = "Allowed Scope" | "允许范围" | "允许修改范围" | "允许的范围" | "可修改范围",
         ProtectedScope = "Protected Scope" | "保护范围" | "受保护范围" | "禁止修改范围",
         Plan = "Development Plan" | "开发计划",
-        Validation = "Validation" | "验证" | "验证方式" | "验证命令",
+        Validation = "Validation" | "Validation Commands" | "验证" | "验证方式" | "验证命令",
         Acceptance = "Acceptance Criteria" | "验收标准" | "验收条件",
         StopConditions = "Stop Conditions" | "停止条件",
-        GitHubPolicy = "GitHub Sync Policy" | "GitHub 同步策略" | "GitHub 同步政策",
+        GitHubPolicy = "GitHub Sync Policy" | "GitHub Policy" | "GitHub Sync" | "GitHub 策略" | "GitHub 同步策略" | "GitHub 同步政策",
         Submission = "Submission Requirements" | "提交要求" | "交付要求",
     }
 }

@@ -16,6 +16,20 @@ const SYSTEM_FOLDERS: &[&str] =
     &["Users", "dev", "etc", "home", "mnt", "opt", "root", "tmp", "usr", "var"];
 
 pub(super) fn check(spec: &Spec<'_>, out: &mut Vec<Diagnostic>) {
+    for path in &spec.unread_paths {
+        let range = path.range();
+        let next = spec.sections.partition_point(|section| section.range.start() <= range.start());
+        let entries = match spec.sections[..next].last().map(|section| section.name) {
+            Some(SectionName::AllowedScope) => &spec.allowed,
+            _ => &spec.protected,
+        };
+        // A scope with no entry is reported as a whole.
+        if !entries.is_empty() {
+            let message = format!("`{}` is not read as part of this scope", clip(path.text));
+            let problem = Diagnostic::new(&UNENFORCEABLE_SCOPE, range, message);
+            out.push(problem.fix("give it a bullet of its own, or leave it out"));
+        }
+    }
     let protected = compile(spec, SectionName::ProtectedScope, &spec.protected, out);
     let protected: FxHashMap<String, Slice<'_>> = protected.into_iter().rev().collect();
     for (pattern, path) in compile(spec, SectionName::AllowedScope, &spec.allowed, out) {

@@ -32,6 +32,10 @@ const LABELS: &[&str] = &[
     "凭据",
 ];
 
+/// These label a secret only with a scheme before it, as in `Authorization: Bearer …`.
+const HEADERS: &[&str] = &["authorization", "authorisation", "auth"];
+const SCHEMES: &[&str] = &["bearer", "basic", "token", "apikey"];
+
 /// Parts of values that stand in for a secret, or name the way that one is kept.
 const HARMLESS: &[&str] = &[
     "redacted",
@@ -125,11 +129,18 @@ fn url_password(rest: &str) -> Option<(&str, &'static str)> {
 fn labelled_value<'t>(before: &str, rest: &'t str) -> Option<(&'t str, &'static str)> {
     let is_markup = |char| matches!(char, ' ' | '\t' | '*' | '_' | '-' | '`' | '"' | '\'');
     let letters = || before.chars().rev().take(32).filter(|&char| !is_markup(char));
-    LABELS.iter().find(|label| {
+    let is_label = |label: &&str| {
         let length = label.chars().count();
         letters().take(length).map(|char| char.to_ascii_lowercase()).eq(label.chars().rev())
-    })?;
+    };
     let rest = rest.trim_start_matches(is_markup);
+    let first = leading_value(rest);
+    let is_scheme = SCHEMES.iter().any(|scheme| scheme.eq_ignore_ascii_case(first));
+    let is_header = || first.eq_ignore_ascii_case("bearer") || HEADERS.iter().any(is_label);
+    if !(LABELS.iter().any(is_label) || is_scheme && is_header()) {
+        return None;
+    }
+    let rest = if is_scheme { rest[first.len()..].trim_start_matches(is_markup) } else { rest };
     let word = leading_value(rest);
     let value = word.trim_end_matches(['.', ',', ';', '*', ')']);
     let is_alone = rest[word.len()..].trim_start_matches(is_markup).starts_with(['\r', '\n'])
@@ -145,7 +156,13 @@ fn labelled_value<'t>(before: &str, rest: &'t str) -> Option<(&'t str, &'static 
         .trim_start_matches(|char: char| char.is_ascii_digit())
         .strip_prefix('-')
         .is_some_and(|unit| unit.chars().all(char::is_lowercase));
-    let is_secret = (is_mixed && value.len() >= 7 || is_long_run)
+    // Base64 may have no digit, and no word has so many capitals among small letters.
+    let is_encoded = is_scheme
+        && has(char::is_lowercase)
+        && value.matches(char::is_uppercase).count() >= 3
+        && value.len() >= 12
+        && value.len().is_multiple_of(4);
+    let is_secret = (is_mixed && value.len() >= 7 || is_long_run || is_encoded)
         && !is_place
         && !is_measure
         && !is_stand_in(value);

@@ -1,6 +1,6 @@
 //! Tasks that are repeated or malformed, and checks that cannot be run.
 
-use brief_markdown::spec::{Flaw, NearMiss, Spec};
+use brief_markdown::spec::{Flaw, NearMiss, SectionName, Spec};
 use rustc_hash::FxHashMap;
 
 use crate::Diagnostic;
@@ -24,6 +24,11 @@ pub(super) fn check(spec: &Spec<'_>, out: &mut Vec<Diagnostic>) {
         }
     }
     out.extend(spec.near_misses.iter().map(near_miss));
+    let validation = spec.section(SectionName::Validation).filter(|_| spec.validation.is_empty());
+    if let Some(section) = validation.filter(|section| !section.is_empty && !section.says_none) {
+        let message = "`Validation` has no command to run";
+        out.push(Diagnostic::new(&CHECK_WITHOUT_COMMAND, section.title.range(), message));
+    }
     let checks = spec.tasks.iter().flat_map(|task| &task.checks).chain(&spec.validation);
     for check in checks.filter(|check| check.command.is_none()) {
         let message = "this check has no command to run";
