@@ -125,10 +125,14 @@ impl Session {
             self.documents.iter().filter(|it| it.file.kind(&self.db) != Some(FileKind::Markdown));
         let mut roots = ours.filter_map(|document| workspace::root_of(&self.db, document.file));
         if let Some(root) = roots.find(|root| !self.workspace.is_listed(root)).map(PathBuf::from) {
-            let handle = self.handle.clone();
+            let (handle, changes) = (self.handle.clone(), self.workspace.changes);
             let _ = spawn("search", move || {
                 let found = workspace::search(&root);
-                handle.enqueue(|session| {
+                handle.enqueue(move |session| {
+                    // Trying again at once could go on for as long as the disk is busy.
+                    if session.workspace.changes != changes {
+                        return;
+                    }
                     if !session.workspace.is_listed(&root) {
                         session.workspace.adopt(&session.db, root, found, session.watcher.as_mut());
                     }

@@ -13,6 +13,8 @@ pub(crate) struct Workspace {
     pub(crate) folders: Vec<PathBuf>,
     /// By root. One is forgotten when a file comes or goes under it, and made again when needed.
     listings: FxHashMap<PathBuf, Listing>,
+    /// Counts changes, so that a search on another thread can be known as overtaken.
+    pub(crate) changes: u64,
 }
 
 struct Listing {
@@ -57,7 +59,7 @@ impl Workspace {
         roots.sort();
         roots.dedup();
         for root in roots {
-            if !self.is_listed(&root) {
+            while !self.is_listed(&root) {
                 self.adopt(db, root.clone(), search(&root), watcher.as_deref_mut());
             }
             files.extend(&self.listings[&root].files);
@@ -75,6 +77,8 @@ impl Workspace {
         self.listings.values().flat_map(|listing| &listing.files).copied().collect()
     }
 
+    /// A file may have come before its folder was watched, so a search that found new folders is
+    /// not kept, and must be made again.
     pub(crate) fn adopt(
         &mut self,
         db: &Database,
@@ -82,8 +86,11 @@ impl Workspace {
         found: Discovery,
         watcher: Option<&mut Watcher>,
     ) {
-        if let Some(watcher) = watcher {
-            found.folders.iter().for_each(|folder| _ = watcher.watch_folder(folder));
+        let watch = |watcher: &mut Watcher| {
+            found.folders.iter().filter(|folder| watcher.watch_folder(folder)).count()
+        };
+        if watcher.map_or(0, watch) > 0 {
+            return;
         }
         let sources = found.files.into_iter().filter(|path| holds_names(path));
         let files: Vec<File> = sources.map(|path| db.file(&path)).collect();
@@ -94,6 +101,7 @@ impl Workspace {
 
     /// Forgets the listings that a change may have outdated.
     pub(crate) fn note(&mut self, change: &DiskChange) {
+        self.changes += 1;
         let DiskChange::At(paths) = change else { return self.listings.clear() };
         self.listings.retain(|root, listing| {
             !paths.iter().filter(|path| path.starts_with(root)).any(|path| {
