@@ -38,6 +38,19 @@ pub(crate) fn documentation(text: &str, extent: TextRange) -> String {
     lines.join("\n")
 }
 
+/// The name and the extent of each function that `home` declares for `skill`.
+pub(crate) fn functions<'db>(
+    db: &'db dyn Db,
+    home: File,
+    skill: &str,
+) -> impl Iterator<Item = (&'db str, TextRange)> {
+    index_of(db, home)
+        .occurrences
+        .iter()
+        .filter(move |it| it.symbol.kind == SymbolKind::Function && it.symbol.container == skill)
+        .filter_map(|it| Some((it.symbol.name.as_str(), it.extent?)))
+}
+
 /// The description of each of a skill's functions.
 pub(crate) fn descriptions<'db>(
     db: &'db dyn Db,
@@ -45,14 +58,8 @@ pub(crate) fn descriptions<'db>(
     skill: &str,
 ) -> FxHashMap<&'db str, String> {
     let describe = |home: File| {
-        let functions = index_of(db, home)
-            .occurrences
-            .iter()
-            .filter(|it| it.symbol.kind == SymbolKind::Function && it.symbol.container == skill);
-        functions
-            .filter_map(|it| {
-                Some((it.symbol.name.as_str(), documentation(home.text(db), it.extent?)))
-            })
+        functions(db, home, skill)
+            .map(|(name, extent)| (name, documentation(home.text(db), extent)))
             .collect()
     };
     skill_home(db, scope, skill).map(describe).unwrap_or_default()

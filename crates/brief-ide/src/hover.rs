@@ -57,12 +57,8 @@ fn describe(db: &dyn Db, file: File, symbol: &Symbol) -> Option<String> {
 
 fn skill(db: &dyn Db, file: File, symbol: &Symbol) -> Option<String> {
     let text = symbol.file.text(db);
-    let functions = index_of(db, symbol.file)
-        .occurrences
-        .iter()
-        .filter(|it| it.symbol.kind == SymbolKind::Function && it.symbol.container == symbol.name);
-    let signatures: Vec<String> =
-        functions.filter_map(|it| Some(source(text, it.extent?))).collect();
+    let functions = declaration::functions(db, symbol.file, &symbol.name);
+    let signatures: Vec<String> = functions.map(|(_, extent)| source(text, extent)).collect();
     let effects =
         scope_of(db, file).skills.get(&symbol.name).map_or(&[][..], |skill| skill.effects());
     let effects = if effects.is_empty() {

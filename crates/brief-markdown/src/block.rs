@@ -16,6 +16,8 @@ use crate::keyword::keywords;
 use crate::outline::{Line, Role, Span, SpanKind};
 use crate::{Keyword, Outline, Slice, Written};
 
+pub const OUTCOME_MARKER: &str = "briefspec:outcome:v1";
+pub const CHECKPOINT_MARKER: &str = "briefspec:checkpoint:v1";
 pub const CLOSER: &str = "<!-- /briefspec -->";
 
 keywords! {
@@ -56,6 +58,13 @@ keywords! {
         WatchOuts = "Watch-outs",
         Script = "Script",
         ScreenOnlyProof = "Screen-only proof",
+    }
+}
+
+impl Mode {
+    /// What the comment that opens a checkpoint in this mode says.
+    pub fn marker(self) -> String {
+        format!("{CHECKPOINT_MARKER} mode={}", self.name())
     }
 }
 
@@ -245,8 +254,8 @@ fn marker<'t>(outline: &Outline<'t>, span: &Span<'t>) -> Option<(Slice<'t>, Mark
     let is_whole = span.whole.text.ends_with("-->");
     let marker = match name.text {
         "/briefspec" if is_whole && rest.is_empty() => Marker::Closer,
-        "briefspec:outcome:v1" if is_whole && rest.is_empty() => Marker::Opener(Kind::Outcome),
-        "briefspec:checkpoint:v1" if is_whole => {
+        OUTCOME_MARKER if is_whole && rest.is_empty() => Marker::Opener(Kind::Outcome),
+        CHECKPOINT_MARKER if is_whole => {
             let value = rest.strip_prefix("mode").and_then(|it| it.trim().strip_prefix("="));
             let source = value.unwrap_or(rest).trim();
             let mut modes = Mode::ALL.iter().copied();

@@ -78,6 +78,11 @@ impl<'t> Spec<'t> {
         self.sections.iter().find(|section| section.name == name)
     }
 
+    /// Zero without tasks.
+    pub fn highest_task_number(&self) -> u64 {
+        self.tasks.iter().map(|task| task.id.number).max().unwrap_or_default()
+    }
+
     /// The first task that is not ticked.
     pub fn current_task(&self) -> Option<&Task<'t>> {
         self.tasks.iter().find(|task| !task.is_done)

@@ -239,8 +239,7 @@ impl<'a, 'r> Checker<'a, 'r> {
             let declared = known.slot.and_then(|slot| self.bindings.declared_linearity(slot));
             duty.must_consume =
                 declared == Some(Linearity::Once) && marked != Some(Linearity::Affine);
-            duty.should_use =
-                declared.or(marked) != Some(Linearity::Affine) && marked != Some(Linearity::Affine);
+            duty.should_use = ![declared, marked].contains(&Some(Linearity::Affine));
             if !is_tried && self.is_result(&known.ty) {
                 duty.unhandled = Some(call);
             }

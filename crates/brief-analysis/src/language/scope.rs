@@ -206,9 +206,13 @@ impl Scope {
         }
     }
 
+    pub(super) fn home_of_type(&self, name: &str) -> Option<File> {
+        self.modules().find(|(_, module)| module.types.contains_key(name)).map(|(file, _)| file)
+    }
+
     /// The struct, sealed or opaque type that the contract knows by this name.
     pub fn named_type(&self, name: &str) -> Option<Type> {
-        let (home, _) = self.modules().find(|(_, module)| module.types.contains_key(name))?;
+        let home = self.home_of_type(name)?;
         Some(Type::Named(Named { name: name.into(), arguments: Vec::new(), home }.into()))
     }
 

@@ -84,8 +84,7 @@ impl Symbol {
     }
 
     pub(super) fn of_type(scope: &Scope, name: &str) -> Option<Symbol> {
-        let (file, _) = scope.modules().find(|(_, module)| module.types.contains_key(name))?;
-        Some(Symbol::new(SymbolKind::Type, file, "", name))
+        Some(Symbol::new(SymbolKind::Type, scope.home_of_type(name)?, "", name))
     }
 }
 

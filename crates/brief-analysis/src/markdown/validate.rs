@@ -2,7 +2,9 @@
 
 use brief_db::{Db, File};
 use brief_markdown::Keyword;
-use brief_markdown::block::{Block, Blocks, Field, FieldName, Kind, Mode};
+use brief_markdown::block::{
+    Block, Blocks, CHECKPOINT_MARKER, CLOSER, Field, FieldName, Kind, Mode, OUTCOME_MARKER,
+};
 use text_size::TextRange;
 
 use super::{block, outline};
@@ -90,17 +92,14 @@ fn other_mode(block: &Block<'_>, wanted: Wanted) -> Option<Diagnostic> {
 
 fn no_block(wanted: Wanted, text: &str) -> Diagnostic {
     let (name, opener) = match wanted {
-        Wanted::Auto(_) => ("Outcome Brief or checkpoint", "briefspec:outcome:v1".to_owned()),
-        Wanted::Outcome => ("Outcome Brief", "briefspec:outcome:v1".to_owned()),
-        Wanted::Checkpoint(mode) => {
-            let mode = mode.unwrap_or(Mode::Orient).name();
-            ("checkpoint", format!("briefspec:checkpoint:v1 mode={mode}"))
-        }
+        Wanted::Auto(_) => ("Outcome Brief or checkpoint", OUTCOME_MARKER.to_owned()),
+        Wanted::Outcome => ("Outcome Brief", OUTCOME_MARKER.to_owned()),
+        Wanted::Checkpoint(mode) => ("checkpoint", mode.unwrap_or(Mode::Orient).marker()),
     };
     let kinds: &[&str] = match wanted {
-        Wanted::Auto(_) => &["briefspec:outcome:v1", "briefspec:checkpoint:v1"],
-        Wanted::Outcome => &["briefspec:outcome:v1"],
-        Wanted::Checkpoint(_) => &["briefspec:checkpoint:v1"],
+        Wanted::Auto(_) => &[OUTCOME_MARKER, CHECKPOINT_MARKER],
+        Wanted::Outcome => &[OUTCOME_MARKER],
+        Wanted::Checkpoint(_) => &[CHECKPOINT_MARKER],
     };
     // A marker that starts its line opens a block. One in a sentence is only spoken of.
     let is_shown = text.split(['\n', '\r']).any(|line| {
@@ -112,7 +111,7 @@ fn no_block(wanted: Wanted, text: &str) -> Diagnostic {
     let fix = if is_shown {
         "take the block out of its code fence or quote, and do not indent it".to_owned()
     } else {
-        format!("write one between `<!-- {opener} -->` and `<!-- /briefspec -->`")
+        format!("write one between `<!-- {opener} -->` and `{CLOSER}`")
     };
     let message = format!("there is no {name}{place}");
     Diagnostic::new(&NO_COMPLETE_BLOCK, TextRange::default(), message).fix(fix)

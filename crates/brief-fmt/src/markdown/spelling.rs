@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use brief_markdown::block::{Block, CLOSER, Field, FieldName, Item, Kind, Tag};
+use brief_markdown::block::{Block, CLOSER, Field, FieldName, Item, Kind, OUTCOME_MARKER, Tag};
 use brief_markdown::{Keyword, Slice};
 
 pub(super) type Edit = (Range<usize>, String);
@@ -62,11 +62,11 @@ fn range(slice: Slice<'_>) -> Range<usize> {
 
 fn opener(kind: Kind<'_>) -> Option<String> {
     let name = match kind {
-        Kind::Outcome => "outcome:v1".into(),
-        Kind::Checkpoint(mode) => format!("checkpoint:v1 mode={}", mode.known?.name()),
+        Kind::Outcome => OUTCOME_MARKER.into(),
+        Kind::Checkpoint(mode) => mode.known?.marker(),
         Kind::Unknown(_) => return None,
     };
-    Some(format!("<!-- briefspec:{name} -->"))
+    Some(format!("<!-- {name} -->"))
 }
 
 /// A status with more than emphasis round it, such as an emoji, is its writer's own.

@@ -7,8 +7,10 @@ use brief_analysis::semantic::SymbolKind;
 use brief_analysis::tasks_of;
 use brief_db::{Db, File, FileKind, lines_of};
 use brief_markdown::Keyword;
-use brief_markdown::block::{Basis, Block, CLOSER, FieldName, Finding, Kind, Mode, Status};
-use brief_markdown::spec::{PolicyKey, ProjectMode, SectionName, Spec, SyncMode};
+use brief_markdown::block::{
+    Basis, Block, CLOSER, FieldName, Finding, Kind, Mode, OUTCOME_MARKER, Status,
+};
+use brief_markdown::spec::{PolicyKey, ProjectMode, SectionName, Spec, SyncMode, TaskId};
 use brief_markdown::{Slice, Written};
 use text_size::{TextRange, TextSize};
 
@@ -101,23 +103,16 @@ pub(crate) fn complete(
 
 fn whole_blocks(typed: &str) -> Vec<Completion> {
     let source = Slice::whole("");
-    let checkpoints = Mode::ALL.iter().map(|&mode| {
-        (
-            format!("checkpoint:v1 mode={}", mode.name()),
-            Kind::Checkpoint(Written { source, known: Some(mode) }),
-        )
-    });
-    let blocks = std::iter::once(("outcome:v1".into(), Kind::Outcome)).chain(checkpoints).map(
+    let checkpoints = Mode::ALL
+        .iter()
+        .map(|&mode| (mode.marker(), Kind::Checkpoint(Written { source, known: Some(mode) })));
+    let blocks = std::iter::once((OUTCOME_MARKER.into(), Kind::Outcome)).chain(checkpoints).map(
         |(marker, kind)| {
-            let mut snippet = format!("<!-- briefspec:{marker} -->\n");
+            let mut snippet = format!("<!-- {marker} -->\n");
             for (index, &field) in kind.fields().iter().enumerate() {
                 let _ = writeln!(snippet, "{}", field_snippet(field, index + 1));
             }
-            let label = if typed.starts_with('<') {
-                format!("<!-- briefspec:{marker} -->")
-            } else {
-                format!("briefspec:{marker}")
-            };
+            let label = if typed.starts_with('<') { format!("<!-- {marker} -->") } else { marker };
             Completion::new(CompletionKind::Keyword, label).snippet(snippet + CLOSER)
         },
     );
@@ -223,12 +218,9 @@ fn in_spec(
             ]
         }
         Some(SectionName::Plan) => {
-            let next =
-                spec.tasks.iter().map(|task| task.id.number).max().unwrap_or(0).saturating_add(1);
-            vec![
-                Completion::symbol(SymbolKind::Task, format!("TASK-{next:03}"))
-                    .snippet(format!("{bullet}[ ] TASK-{next:03}: ${{1:title}}")),
-            ]
+            let id = TaskId::spell(spec.highest_task_number().saturating_add(1));
+            let snippet = format!("{bullet}[ ] {id}: ${{1:title}}");
+            vec![Completion::symbol(SymbolKind::Task, id).snippet(snippet)]
         }
         Some(SectionName::Snapshot) => vec![
             entry("Current Goal", "${1:goal}"),

@@ -26,6 +26,10 @@ impl<'t> TaskId<'t> {
         Some(TaskId { source, number: digits.text.parse().ok()? })
     }
 
+    pub fn spell(number: u64) -> String {
+        format!("TASK-{number:03}")
+    }
+
     fn is_well_spelt(self) -> bool {
         let digits = self.source.text.strip_prefix("TASK-");
         digits.is_some_and(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()))

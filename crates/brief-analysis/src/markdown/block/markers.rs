@@ -1,6 +1,6 @@
 //! The comments that open and close a block.
 
-use brief_markdown::block::{Block, CLOSER, Kind, Mode};
+use brief_markdown::block::{Block, CLOSER, Kind, Mode, OUTCOME_MARKER};
 use brief_markdown::{Keyword, Slice};
 use text_size::TextSize;
 
@@ -22,7 +22,7 @@ pub(super) fn check(block: &Block<'_>, text: &str) -> Option<Diagnostic> {
         }
         Kind::Unknown(name) => {
             let message = format!("unknown marker `{}`", clip(name.text));
-            let outcome = closest(name.text, ["briefspec:outcome:v1"]);
+            let outcome = closest(name.text, [OUTCOME_MARKER]);
             Diagnostic::new(&BAD_OPENER, name.range(), message).respell(outcome)
         }
         Kind::Checkpoint(mode) if mode.source.text.is_empty() => {

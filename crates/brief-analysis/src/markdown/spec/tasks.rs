@@ -1,6 +1,6 @@
 //! Tasks that are repeated or malformed, and checks that cannot be run.
 
-use brief_markdown::spec::{Flaw, NearMiss, SectionName, Spec};
+use brief_markdown::spec::{Flaw, NearMiss, SectionName, Spec, TaskId};
 use rustc_hash::FxHashMap;
 
 use crate::Diagnostic;
@@ -8,7 +8,7 @@ use crate::registry::spec::{CHECK_WITHOUT_COMMAND, DUPLICATE_TASK, MALFORMED_TAS
 use crate::wording::clip;
 
 pub(super) fn check(spec: &Spec<'_>, out: &mut Vec<Diagnostic>) {
-    let mut unused = spec.tasks.iter().map(|task| task.id.number).max().unwrap_or_default();
+    let mut unused = spec.highest_task_number();
     let mut firsts = FxHashMap::default();
     for task in &spec.tasks {
         let (id, range) = (clip(task.id.source.text), task.id.source.range());
@@ -17,7 +17,7 @@ pub(super) fn check(spec: &Spec<'_>, out: &mut Vec<Diagnostic>) {
             unused = unused.saturating_add(1);
             let problem =
                 Diagnostic::new(&DUPLICATE_TASK, range, format!("the plan already has `{id}`"));
-            out.push(problem.label(first, "the first one").respell(Some(&id_of(unused))));
+            out.push(problem.label(first, "the first one").respell(Some(&TaskId::spell(unused))));
         } else if task.title.text.is_empty() {
             let problem = Diagnostic::new(&MALFORMED_TASK, range, format!("`{id}` has no title"));
             out.push(problem.fix("say what the task is, after its id"));
@@ -34,10 +34,6 @@ pub(super) fn check(spec: &Spec<'_>, out: &mut Vec<Diagnostic>) {
         let message = "this check has no command to run";
         out.push(Diagnostic::new(&CHECK_WITHOUT_COMMAND, check.source.range(), message));
     }
-}
-
-fn id_of(number: u64) -> String {
-    format!("TASK-{number:03}")
 }
 
 fn near_miss(miss: &NearMiss<'_>) -> Diagnostic {
@@ -58,6 +54,6 @@ fn near_miss(miss: &NearMiss<'_>) -> Diagnostic {
             }))
         }
         Flaw::BadId(number) => problem(&format!("`{text}` is not `TASK-` and digits"))
-            .respell(number.map(id_of).as_deref()),
+            .respell(number.map(TaskId::spell).as_deref()),
     }
 }
