@@ -14,6 +14,8 @@ use crate::{Scope, Target, bridge};
 pub(crate) const HOOK_PROGRAM: &str = "brief-hook";
 /// A little more than the hook gives itself.
 pub(crate) const TIMEOUT_SECONDS: u64 = 10;
+/// A stop may wait 90 seconds for the judge.
+const STOP_TIMEOUT_SECONDS: u64 = 120;
 
 pub(crate) fn events(host: Host) -> impl Iterator<Item = &'static str> {
     let all = [
@@ -66,7 +68,8 @@ impl<'a> Commands<'a> {
             handler.push(("cwd", json!(".")));
         }
         let timeout = if self.target.host == Host::Copilot { "timeoutSec" } else { "timeout" };
-        handler.push((timeout, json!(TIMEOUT_SECONDS)));
+        let seconds = if event == "Stop" { STOP_TIMEOUT_SECONDS } else { TIMEOUT_SECONDS };
+        handler.push((timeout, json!(seconds)));
         handler
     }
 

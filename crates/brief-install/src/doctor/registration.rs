@@ -31,9 +31,13 @@ pub(super) fn check(
             );
         };
         let handler = value_of(&entry.handler);
-        if let Some((key, _)) = commands.handler(event).iter().find(|(key, it)| handler[key] != *it)
-        {
-            let detail = format!("in `{path}`, the `{key}` of {event} is not this version's");
+        let wanted = commands.handler(event);
+        if let Some((key, value)) = wanted.iter().find(|(key, it)| handler[key] != *it) {
+            let fault = match &handler[key] {
+                found if found.is_number() => format!("is {found}, and should be {value}"),
+                _ => "is not this version's".into(),
+            };
+            let detail = format!("in `{path}`, the `{key}` of {event} {fault}");
             return fail(detail, patient.reinstall());
         }
         let matcher = entry.group.as_ref().map_or(handler, value_of)["matcher"].take();

@@ -31,20 +31,34 @@ fn each_host_gets_its_own_shape() {
             "type": "command",
             "command": posix(&codex),
             "commandWindows": powershell(&codex),
-            "timeout": 10,
+            "timeout": 120,
         }] }]),
-        json!([{ "hooks": [{ "type": "command", "command": posix(&claude), "timeout": 10 }] }]),
+        json!([{ "hooks": [{ "type": "command", "command": posix(&claude), "timeout": 120 }] }]),
         json!([{
             "type": "command",
             "bash": posix(&copilot),
             "powershell": powershell(&copilot),
-            "timeoutSec": 10,
+            "timeoutSec": 120,
         }]),
     ];
     let files = [CODEX, CLAUDE, COPILOT].map(|file| home.json(file));
     assert_eq!(files.each_ref().map(|it| &it["hooks"]["Stop"]), expected.each_ref());
     assert_eq!(files.each_ref().map(|it| it["hooks"].as_object().unwrap().len()), [6, 7, 7]);
     assert_eq!(files[2]["version"], 1);
+}
+
+#[test]
+fn a_short_timeout_for_stops_is_found_and_mended() {
+    for (host, file) in [("codex", CODEX), ("claude", CLAUDE), ("copilot", COPILOT)] {
+        let home = Home::new(&[]);
+        home.brief(&format!("install {host}"), 0);
+        let current = home.read(file);
+        assert_eq!(current.matches(": 120").count(), 1);
+        home.edit(file, ": 120", ": 10");
+        home.diagnoses(host, "hook configuration", "FAIL", "of Stop is 10, and should be 120");
+        home.brief(&format!("install {host}"), 0);
+        assert_eq!(home.read(file), current);
+    }
 }
 
 #[test]
