@@ -10,7 +10,7 @@ from harness.project import EDIT, GUIDANCE, LOOK, TEST, done
 from harness.steps import Shell
 
 PROJECT = ("--scope", "project")
-SKILLS = ["outcome-brief", "session-checkpoint"]
+SKILLS = ["outcome-brief", "session-checkpoint", "supervised-work"]
 
 
 def listed_skills(turn: Turn) -> list[str]:

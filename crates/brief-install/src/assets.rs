@@ -20,6 +20,9 @@ const SKILL_FILES: &[(&str, &str)] = embed![
     "session-checkpoint/SKILL.md",
     "session-checkpoint/agents/openai.yaml",
     "session-checkpoint/references/examples.md",
+    "supervised-work/SKILL.md",
+    "supervised-work/agents/openai.yaml",
+    "supervised-work/references/examples.md",
 ];
 
 /// Copilot reads these even where it runs no hook.

@@ -190,6 +190,7 @@ fn first_release(home: &Home) {
     home.write(path, stored("receipt.json"));
     home.write(CLAUDE, stored("settings.json"));
     home.write(SKILL, "An old skill.\n");
+    home.remove(".claude/skills/supervised-work");
     home.write(home.json(path)["hook_file"]["original"].as_str().unwrap(), "{ }");
 }
 
@@ -200,13 +201,24 @@ fn a_receipt_of_the_first_format_still_opens() {
         let before = home.tree();
         first_release(&home);
         if upgrades {
-            home.diagnoses("claude", "skills", "WARN", "is from another version");
+            home.diagnoses("claude", "skills", "FAIL", "supervised-work/SKILL.md` is missing");
             home.brief("install claude", 0);
             home.diagnoses("claude", "skills", "PASS", "");
         }
         home.brief("uninstall claude", 0);
         assert_same(&home.tree(), &before);
     }
+}
+
+#[test]
+fn a_skill_of_another_version_is_not_taken_for_an_edit() {
+    let home = Home::new(&[]);
+    let report = home.brief("install claude --json", 0).json();
+    home.write(SKILL, "An old skill.");
+    home.edit_json(report["receipt"].as_str().unwrap(), |it| {
+        it["files"][0]["sha256"] = json!(brief_db::digest("An old skill."));
+    });
+    home.diagnoses("claude", "skills", "WARN", "SKILL.md` is from another version");
 }
 
 #[test]
