@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use brief_db::real_folder;
+use brief_db::{digest, real_folder};
 
 use crate::{Target, bridge};
 
@@ -42,9 +42,24 @@ impl Asset {
 }
 
 pub(crate) fn assets(target: &Target) -> Vec<Asset> {
-    let skills = SKILL_FILES.iter().map(|&(path, text)| (target.skills().join(path), text));
-    let instructions = target.reaches_cloud().then(|| (INSTRUCTIONS.0.into(), INSTRUCTIONS.1));
-    skills.chain(instructions).map(|(path, text)| Asset { path: target.path(path), text }).collect()
+    let (path, text) = INSTRUCTIONS;
+    let instructions = target.reaches_cloud().then(|| Asset { path: target.path(path), text });
+    skills(target).flatten().chain(instructions).collect()
+}
+
+/// The files of each skill, `SKILL.md` first.
+pub(crate) fn skills(target: &Target) -> impl Iterator<Item = Vec<Asset>> {
+    let asset = |&(path, text): &(&str, &'static str)| Asset {
+        path: target.path(target.skills().join(path)),
+        text,
+    };
+    let skills = SKILL_FILES.chunk_by(|_, (next, _)| !next.ends_with("/SKILL.md"));
+    skills.map(move |files| files.iter().map(asset).collect())
+}
+
+/// Stands for the names and texts of all the skills' files.
+pub(crate) fn skills_digest() -> String {
+    digest(SKILL_FILES.iter().flat_map(|&(path, text)| [path, text]).collect::<String>())
 }
 
 /// Those that have our names, which some install made even if its receipt is on another machine.

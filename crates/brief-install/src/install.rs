@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use brief_db::{Access, digest};
 use brief_state::Host;
 
-use crate::assets::{assets, own_folders};
+use crate::assets::{Asset, assets, own_folders, skills_digest};
 use crate::command::{Commands, HOOK_PROGRAM};
 use crate::doctor::{leftovers, trust};
 use crate::hook_file::HookFile;
@@ -28,14 +28,12 @@ pub fn install<'a>(
 ) -> io::Result<Plan<'a>> {
     let mut plan = Plan::new(machine)?;
     for target in targets {
-        let report = Report::new(machine, target);
-        let earlier = plan.receipts.of(target).cloned();
-        Installation { plan: &mut plan, target, options, earlier, report }.plan()?;
+        Installation::new(&mut plan, target, options).plan()?;
     }
     Ok(plan)
 }
 
-struct Installation<'a, 'machine> {
+pub(crate) struct Installation<'a, 'machine> {
     plan: &'a mut Plan<'machine>,
     target: &'a Target,
     options: &'a InstallOptions,
@@ -43,42 +41,64 @@ struct Installation<'a, 'machine> {
     report: Report,
 }
 
-impl Installation<'_, '_> {
+impl<'a, 'machine> Installation<'a, 'machine> {
+    pub(crate) fn new(
+        plan: &'a mut Plan<'machine>,
+        target: &'a Target,
+        options: &'a InstallOptions,
+    ) -> Self {
+        let report = Report::new(plan.machine, target);
+        let earlier = plan.receipts.of(target).cloned();
+        Installation { plan, target, options, earlier, report }
+    }
+
     fn plan(mut self) -> io::Result<()> {
         let (machine, target) = (self.plan.machine, self.target);
-        let mut files = Vec::new();
-        for asset in assets(target) {
-            let found = self.plan.transaction.read(&asset.path)?.filter(|it| asset.matches(it));
-            let bytes = found.unwrap_or_else(|| asset.text.into());
-            files.push(self.own(&asset.path, bytes, Access::Usual)?);
-        }
+        let mut files =
+            assets(target).iter().map(|it| self.asset(it)).collect::<io::Result<Vec<_>>>()?;
         if target.reaches_cloud() {
             files.extend(self.bridge()?);
         }
-        // A file that this version no longer writes stays listed, for `uninstall`.
+        let program = (target.scope == Scope::User).then(|| machine.hook_program()).transpose()?;
+        let hook_file = self.hooks(&Commands::new(target, program.as_deref())?)?;
+        self.write_receipt(files, program, hook_file)?;
+        self.advise();
+        self.plan.reports.push(self.report);
+        Ok(())
+    }
+
+    pub(crate) fn write_receipt(
+        &mut self,
+        mut files: Vec<Record>,
+        program: Option<PathBuf>,
+        hook_file: Record,
+    ) -> io::Result<()> {
+        // A file that was not written this time stays listed, for `uninstall`.
         for record in self.earlier.iter().flat_map(|receipt| &receipt.files) {
             if !files.iter().any(|it| it.path == record.path) {
                 files.push(record.clone());
             }
         }
-        let program = (target.scope == Scope::User).then(|| machine.hook_program()).transpose()?;
-        let hook_file = self.hooks(&Commands::new(target, program.as_deref())?)?;
         let receipt = Receipt {
             schema_version: SCHEMA_VERSION,
             brief_version: VERSION.into(),
-            target: target.clone(),
+            target: self.target.clone(),
             folders: self.folders(&files, &hook_file),
             program,
             hook_file,
             files,
+            skills_digest: Some(skills_digest()),
         };
         let text = serde_json::to_string_pretty(&receipt)? + "\n";
         self.plan.transaction.write(&self.report.receipt, text.into(), Access::Private)?;
-        self.plan.receipts.forget(target);
+        self.plan.receipts.forget(self.target);
         self.plan.receipts.0.push(receipt);
-        self.advise();
-        self.plan.reports.push(self.report);
         Ok(())
+    }
+
+    pub(crate) fn asset(&mut self, asset: &Asset) -> io::Result<Record> {
+        let found = self.plan.transaction.read(&asset.path)?.filter(|it| asset.matches(it));
+        self.own(&asset.path, found.unwrap_or_else(|| asset.text.into()), Access::Usual)
     }
 
     /// Puts `new` in a file that is wholly ours.

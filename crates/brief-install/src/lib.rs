@@ -12,6 +12,7 @@ mod json;
 mod machine;
 mod plan;
 mod receipt;
+mod refresh;
 mod target;
 mod transaction;
 mod uninstall;
@@ -23,6 +24,7 @@ pub use doctor::{Check, Diagnosis, Status, diagnose};
 pub use install::{InstallOptions, install};
 pub use machine::Machine;
 pub use plan::{Action, Operation, Plan, Report};
+pub use refresh::refresh_skills;
 pub use target::{Scope, Target};
 pub use uninstall::uninstall;
 

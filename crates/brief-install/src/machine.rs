@@ -85,3 +85,19 @@ impl Machine {
         File::open(&self.home).ok().filter(|folder| folder.lock().is_ok())
     }
 }
+
+#[cfg(test)]
+impl Machine {
+    /// One whose home, state and release are all in `folder`.
+    pub(crate) fn in_folder(folder: &Path) -> Machine {
+        let home = real_folder(folder);
+        File::create(home.join(format!("{HOOK_PROGRAM}{}", env::consts::EXE_SUFFIX))).unwrap();
+        Machine {
+            state: home.join("state"),
+            release: home.clone(),
+            home,
+            host_homes: Vec::new(),
+            search_path: Vec::new(),
+        }
+    }
+}

@@ -24,6 +24,8 @@ pub(crate) struct Receipt {
     pub(crate) program: Option<PathBuf>,
     pub(crate) hook_file: Record,
     pub(crate) files: Vec<Record>,
+    /// Of the built-in skills that were last offered, whether or not each file was written.
+    pub(crate) skills_digest: Option<String>,
     /// Those that an install made.
     pub(crate) folders: BTreeSet<PathBuf>,
 }

@@ -135,7 +135,6 @@ mod tests {
     use brief_state::Host;
 
     use super::*;
-    use crate::command::HOOK_PROGRAM;
     use crate::{InstallOptions, Machine, Plan, Target, install, uninstall};
 
     fn snapshot(folder: &Path) -> BTreeMap<PathBuf, (Option<Vec<u8>>, Permissions)> {
@@ -170,19 +169,12 @@ mod tests {
     #[test]
     fn a_failure_at_any_write_leaves_everything_as_it_was() {
         let folder = tempfile::tempdir().unwrap();
-        let home = dunce::canonicalize(folder.path()).unwrap();
-        let program = format!("{HOOK_PROGRAM}{}", std::env::consts::EXE_SUFFIX);
-        for name in [".claude/settings.json", ".codex/skills/outcome-brief/SKILL.md", &program] {
+        let machine = Machine::in_folder(folder.path());
+        let home = machine.home.clone();
+        for name in [".claude/settings.json", ".codex/skills/outcome-brief/SKILL.md"] {
             fs::create_dir_all(home.join(name).parent().unwrap()).unwrap();
             create_file(&home.join(name), b"{ }", Access::Private).unwrap();
         }
-        let machine = Machine {
-            state: home.join("state"),
-            release: home.clone(),
-            home: home.clone(),
-            host_homes: Vec::new(),
-            search_path: Vec::new(),
-        };
         let both = |host| [machine.user(host), Target::project(host, &home.join("work"))];
         let targets = Host::ALL.map(both).concat();
         let options = InstallOptions { force: true, bridge_binary: None };
