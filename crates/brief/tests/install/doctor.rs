@@ -90,7 +90,7 @@ const CODEX_HASHES: [(&str, &str); 6] = [
     ("pre_tool_use", "26c783407414c00bd3601c7d32315dc50546b7aeb57a0326db75f24de560d8d7"),
     ("post_tool_use", "b387d4d0f312b22e1629f1e6369a5f4db798e5e9801e14a5bd7bc1e340a64d9e"),
     ("pre_compact", "6fa713c8cb0184f6f95a0ff932ca3c3f34654dc1a8b962cf0a959eb75ca781ec"),
-    ("stop", "24745ac1df84da11c43accc49f5dc2bd2d42f9a72cd2b02ae91db50b23a5ef60"),
+    ("stop", "6797217d15c9894f4339d1e452f2aef6eb22746e6bae669992f23098e15dc150"),
 ];
 
 #[test]
