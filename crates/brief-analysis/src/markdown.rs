@@ -2,20 +2,28 @@
 
 mod block;
 mod links;
+mod request;
 mod root;
 mod spec;
 mod validate;
 
 pub use block::cited_paths::{Found, has_spec_task, look_up, missing_line};
-use brief_db::{Db, File, FileKind};
+use brief_db::{Db, File, FileKind, possible_roots};
 use brief_markdown::block::Blocks;
 pub use brief_markdown::block::Mode;
+use brief_markdown::request::{PREFIXES, Request};
+pub use brief_markdown::spec::SectionName;
 use brief_markdown::spec::Spec;
 use brief_markdown::{Document, Keyword, MAX_NESTING, Outline};
 pub(crate) use links::task_occurrences;
 pub use links::{Link, links_of};
-pub use root::root_of;
+pub use request::{Asked, refusal_to_lease, request_in};
+pub use root::{SPEC_PATH, root_of};
 pub use spec::charter::{Charter, LinkedContract};
+pub use spec::edits::{with_task_marked, with_tasks_added};
+pub use spec::patch::Patched;
+pub use spec::plan::{Plan, PlannedTask, is_chinese};
+pub use spec::widening::Widening;
 pub use validate::{FieldValue, Validation, Wanted, validate};
 
 use crate::Diagnostic;
@@ -50,13 +58,17 @@ pub(crate) fn check(db: &dyn Db, file: File) -> Vec<Diagnostic> {
     block::check_form(&blocks, file.text(db), &mut out);
     block::check_cited_paths(db, file, &blocks, &mut out);
     if file.kind(db) == Some(FileKind::Spec) {
-        spec::check(db, file, &Spec::read(&outline), &mut out);
+        out.extend(spec::problems(db, file, &Spec::read(&outline), file.text(db)));
+    }
+    for request in Request::all(&outline) {
+        let mut specs = possible_roots(file.folder(db)).map(|root| db.file(&root.join(SPEC_PATH)));
+        out.extend(request::check(db, &request, specs.find(|it| it.exists(db))));
     }
     out
 }
 
 pub fn may_hold_block(text: &str) -> bool {
-    text.contains("briefspec:")
+    text.contains("briefspec:") || PREFIXES.iter().any(|it| text.contains(it))
 }
 
 /// "`a`, `b` and `c`".

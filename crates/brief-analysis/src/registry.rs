@@ -5,6 +5,7 @@ pub mod files;
 pub mod names;
 pub mod policy;
 pub mod proof;
+pub mod request;
 pub mod runtime;
 pub mod spec;
 pub mod types;
@@ -76,6 +77,7 @@ pub fn groups() -> Vec<(&'static str, &'static [&'static Rule])> {
         ("The project spec", spec::RULES),
         ("Contract blocks", block::RULES),
         ("Checked proof", proof::RULES),
+        ("Requests to the Steward", request::RULES),
     ]
 }
 

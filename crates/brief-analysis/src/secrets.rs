@@ -1,7 +1,11 @@
 //! Keys, tokens and passwords, found by their shape or by the label before them.
 
+use std::path::Path;
+
 use brief_markdown::Slice;
 use text_size::TextRange;
+
+use crate::Edit;
 
 /// A prefix, how many characters follow it at least, and what they make.
 const TOKENS: &[(&[&str], usize, &str)] = &[
@@ -83,6 +87,34 @@ pub fn find(text: &str) -> Vec<(TextRange, &'static str)> {
     found.sort_by_key(|(range, _)| range.start());
     found.dedup_by(|(later, _), (earlier, _)| later.start() < earlier.end());
     found
+}
+
+pub fn redact(text: &str) -> String {
+    let edits: Vec<Edit> = find(text)
+        .into_iter()
+        .map(|(range, _)| Edit { range, text: "[redacted]".into() })
+        .collect();
+    Edit::apply(&edits, text)
+}
+
+/// By its name alone.
+pub fn is_secret_file(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let parts: Vec<&str> = name.split('.').collect();
+    match parts[..] {
+        [.., "example" | "sample" | "template" | "pub"] => false,
+        [
+            "",
+            "env" | "envrc" | "netrc" | "npmrc" | "pypirc" | "git-credentials" | "credentials",
+            ..,
+        ] => true,
+        [_, .., "env" | "pem" | "key" | "p12" | "pfx" | "jks" | "keystore"] => true,
+        ["auth", "json"] | ["id_rsa" | "id_ecdsa" | "id_ed25519"] => true,
+        ["credentials" | "secret" | "secrets", ref rest @ ..] => {
+            rest.last().is_none_or(|it| ["ini", "json", "toml", "txt", "yaml", "yml"].contains(it))
+        }
+        _ => path.iter().any(|folder| folder == ".ssh" || folder == ".secrets"),
+    }
 }
 
 /// Whether the name of a field or a variable, such as `apiKey` or `GITHUB_TOKEN`, labels a secret.

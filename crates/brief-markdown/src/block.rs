@@ -15,7 +15,7 @@ pub use locator::{CitedPath, Locator, LocatorKind};
 pub use portable::Portable;
 
 use crate::keyword::keywords;
-use crate::outline::{Line, Role, Span, SpanKind};
+use crate::outline::{Role, Span, SpanKind};
 use crate::{Keyword, Outline, Slice, Written};
 
 pub const OUTCOME_MARKER: &str = "briefspec:outcome:v1";
@@ -233,7 +233,7 @@ impl<'t> Blocks<'t> {
                 fields: Vec::new(),
                 unknown_labels: Vec::new(),
             };
-            labels::read_fields(outline, &lines_in(outline, body), &mut block);
+            labels::read_fields(outline, &outline.lines_in(body), &mut block);
             found.blocks.push(block);
         }
         found
@@ -271,20 +271,4 @@ fn marker<'t>(outline: &Outline<'t>, span: &Span<'t>) -> Option<(Slice<'t>, Mark
         _ => return None,
     };
     Some((span.whole, marker))
-}
-
-/// The lines of `body`, cut where they share a line with a marker.
-fn lines_in<'t>(outline: &Outline<'t>, body: TextRange) -> Vec<Line<'t>> {
-    let lines = outline.lines[outline.line_at(body.start())..=outline.line_at(body.end())].iter();
-    lines
-        .filter_map(|&line| {
-            if body.contains_range(line.whole.range()) {
-                return Some(line);
-            }
-            let content = outline.source.at(line.content.range().intersect(body)?).trim();
-            let whole = outline.source.at(line.whole.range().intersect(body)?);
-            let is_bullet = line.is_bullet && body.contains(line.whole.range().start());
-            (!content.is_empty()).then_some(Line { whole, content, is_bullet, ..line })
-        })
-        .collect()
 }

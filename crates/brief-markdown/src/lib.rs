@@ -1,12 +1,13 @@
 //! Lossless Markdown trees, with typed views of the project spec and of contract blocks.
 //!
-//! A [`Document`] is the tree. An [`Outline`] lays it out in lines, and the views in [`spec`] and
-//! [`block`] borrow from that. They record what is written, mistakes included, and judge nothing.
+//! A [`Document`] is the tree. An [`Outline`] lays it out in lines, and the views in [`spec`],
+//! [`block`] and [`request`] borrow from that. They record what is written, mistakes included, and judge nothing.
 //! Nothing here knows salsa or a file.
 
 pub mod block;
 mod keyword;
 mod outline;
+pub mod request;
 mod slice;
 pub mod spec;
 mod tree;

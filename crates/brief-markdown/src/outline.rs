@@ -104,6 +104,22 @@ impl<'t> Outline<'t> {
         parts
     }
 
+    /// The lines of `body`, cut where they share a line with a marker.
+    pub(crate) fn lines_in(&self, body: TextRange) -> Vec<Line<'t>> {
+        let lines = self.lines[self.line_at(body.start())..=self.line_at(body.end())].iter();
+        lines
+            .filter_map(|&line| {
+                if body.contains_range(line.whole.range()) {
+                    return Some(line);
+                }
+                let content = self.source.at(line.content.range().intersect(body)?).trim();
+                let whole = self.source.at(line.whole.range().intersect(body)?);
+                let is_bullet = line.is_bullet && body.contains(line.whole.range().start());
+                (!content.is_empty()).then_some(Line { whole, content, is_bullet, ..line })
+            })
+            .collect()
+    }
+
     pub(crate) fn line_at(&self, offset: TextSize) -> usize {
         self.lines.partition_point(|line| line.whole.range().start() <= offset).saturating_sub(1)
     }

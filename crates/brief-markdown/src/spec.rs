@@ -5,6 +5,7 @@ mod mode;
 mod plan;
 mod scope;
 mod sections;
+mod snapshot;
 
 use text_size::TextRange;
 
@@ -12,9 +13,10 @@ pub use github::{GitHubPolicy, Operation, PolicyKey, Setting, SyncMode};
 pub use mode::ProjectMode;
 pub use plan::{Check, ContractLink, Flaw, NearMiss, Task, TaskId};
 pub use scope::ScopeEntry;
-pub use sections::{Section, SectionName};
+pub(crate) use sections::is_same_title;
+pub use sections::{Heading, Section, SectionName};
+pub use snapshot::Snapshot;
 
-use crate::keyword::is_one_of;
 use crate::outline::{Line, Role, SpanKind};
 use crate::{Outline, Slice, Written};
 
@@ -28,8 +30,7 @@ pub struct Spec<'t> {
     pub other_headings: Vec<Slice<'t>>,
     /// Each mode that the spec selects; one, if all is well.
     pub modes: Vec<Written<'t, ProjectMode>>,
-    /// The first and last task of the snapshot's range, which are the same when it names one.
-    pub snapshot_range: Option<(TaskId<'t>, TaskId<'t>)>,
+    pub snapshot: Snapshot<'t>,
     pub tasks: Vec<Task<'t>>,
     pub near_misses: Vec<NearMiss<'t>>,
     pub allowed: Vec<ScopeEntry<'t>>,
@@ -42,6 +43,25 @@ pub struct Spec<'t> {
     pub github: GitHubPolicy<'t>,
     /// Where the placeholder stands in for an answer, each with its line.
     pub placeholders: Vec<(Slice<'t>, TextRange)>,
+    lines: Vec<Line<'t>>,
+}
+
+/// One line. It is shown with its indentation and a plain bullet.
+#[derive(Clone, Copy)]
+pub struct Statement<'t>(Line<'t>);
+
+impl<'t> Statement<'t> {
+    pub fn text(self) -> &'t str {
+        self.0.content.text
+    }
+}
+
+impl std::fmt::Display for Statement<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let (indent, bullet) =
+            (self.0.indent.min(8) as usize, if self.0.is_bullet { "- " } else { "" });
+        write!(f, "{:indent$}{bullet}{}", "", self.text())
+    }
 }
 
 impl<'t> Spec<'t> {
@@ -59,7 +79,7 @@ impl<'t> Spec<'t> {
         unread_paths.extend(unread);
         Spec {
             modes: mode::read(&body(SectionName::Mode)),
-            snapshot_range: snapshot_range(&body(SectionName::Snapshot)),
+            snapshot: snapshot::read(&body(SectionName::Snapshot), &body(SectionName::Submission)),
             validation: plan::read_checks(outline, &body(SectionName::Validation)),
             github: github::read(&body(SectionName::GitHubPolicy), &mut other_labels),
             placeholders: placeholders(outline),
@@ -71,7 +91,44 @@ impl<'t> Spec<'t> {
             other_headings,
             tasks,
             near_misses,
+            lines,
         }
+    }
+
+    /// Every heading, whether or not it starts a section.
+    pub fn headings(&self, outline: &Outline<'t>) -> Vec<Heading<'t>> {
+        sections::headings(outline, &self.lines)
+    }
+
+    /// What the sections of that name say, without comments and blank lines.
+    pub fn statements(&self, name: SectionName) -> impl Iterator<Item = Statement<'t>> {
+        let named = self.sections.iter().filter(move |section| section.name == name);
+        named.flat_map(|section| &self.lines[section.lines.clone()]).copied().map(Statement)
+    }
+
+    /// What is said in no section, headings included.
+    pub fn other_statements(&self) -> impl Iterator<Item = Statement<'t>> {
+        let is_outside = |at: usize| {
+            let next = self.sections.partition_point(|section| section.lines.end <= at);
+            self.sections.get(next).is_none_or(|section| at + 1 < section.lines.start)
+        };
+        self.lines
+            .iter()
+            .enumerate()
+            .filter(move |(at, _)| is_outside(*at))
+            .map(|(_, line)| Statement(*line))
+    }
+
+    /// The lines below a task that belong to it.
+    pub fn details(&self, task: &Task<'t>) -> impl Iterator<Item = Statement<'t>> {
+        plan::details(&self.lines[task.line..]).iter().copied().map(Statement)
+    }
+
+    /// The subheading of the plan that a task stands under.
+    pub fn phase(&self, task: &Task<'t>) -> Option<Slice<'t>> {
+        let plan = self.sections.iter().find(|section| section.lines.contains(&task.line))?;
+        let above = &self.lines[plan.lines.start..task.line];
+        above.iter().rfind(|line| matches!(line.role, Role::Heading(_))).map(|line| line.content)
     }
 
     pub fn section(&self, name: SectionName) -> Option<&Section<'t>> {
@@ -113,18 +170,6 @@ fn without_comments<'t>(outline: &Outline<'t>) -> Vec<Line<'t>> {
         }
     }
     lines
-}
-
-fn snapshot_range<'t>(lines: &[Line<'t>]) -> Option<(TaskId<'t>, TaskId<'t>)> {
-    const KEYS: &[&str] = &["Current TASK Range", "Current task", "当前任务范围", "当前任务"];
-    let entries = lines.iter().filter(|line| line.is_prose());
-    let mut entries = entries.filter_map(|line| line.content.key_value());
-    entries.find_map(|(key, value)| {
-        let starts = value.text.match_indices("TASK-").filter(|_| is_one_of(key.text, KEYS));
-        let mut ids = starts.filter_map(|(at, _)| TaskId::read(value.skip(at)));
-        let first = ids.next()?;
-        Some((first, ids.next().unwrap_or(first)))
-    })
 }
 
 /// A sentence that speaks of the placeholder is no use of it.

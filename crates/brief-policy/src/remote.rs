@@ -67,6 +67,20 @@ pub struct Grant {
 }
 
 impl SyncPolicy {
+    /// Whether it permits all that `other` does.
+    pub fn holds(&self, other: &SyncPolicy) -> bool {
+        match (self, other) {
+            (_, SyncPolicy::Closed { .. }) => true,
+            (SyncPolicy::Closed { .. }, _) => false,
+            (SyncPolicy::Open(wide), SyncPolicy::Open(narrow)) => {
+                narrow.acts.value.iter().all(|act| wide.acts.value.contains(act))
+                    && narrow.repository.value == wide.repository.value
+                    && narrow.is_public.value == wide.is_public.value
+                    && (wide.may_create.value || !narrow.may_create.value)
+            }
+        }
+    }
+
     /// `repository` is asked for only if the rest is permitted, and is `None` where it cannot be told. A refusal
     /// is a reason and its line.
     pub fn decide(

@@ -87,6 +87,26 @@ impl Scopes {
             None => Standing::Unlisted,
         }
     }
+
+    /// The entries of `new` that may allow a path that is forbidden here, and the protected ones that it lacks.
+    pub fn widened_by<'a>(&'a self, new: &'a Scopes) -> (Vec<&'a str>, Vec<&'a str>) {
+        let has = |rules: &[ScopeRule], rule: &ScopeRule| {
+            rules.iter().any(|it| it.pattern == rule.pattern)
+        };
+        let is_listed =
+            |rule| self.allowed.is_empty() || self.allowed.iter().any(|wide| wide.holds(rule));
+        let is_exception = |rule| self.protected.iter().any(|wide| wide.holds(rule));
+        let allowed = new
+            .allowed
+            .iter()
+            .filter(|it| !has(&self.allowed, it) && (!is_listed(it) || is_exception(it)));
+        let everything = (new.allowed.is_empty() && !self.allowed.is_empty()).then_some("**");
+        let unprotected = self.protected.iter().filter(|it| !has(&new.protected, it));
+        (
+            allowed.map(|it| &*it.pattern).chain(everything).collect(),
+            unprotected.map(|it| &*it.pattern).collect(),
+        )
+    }
 }
 
 #[cfg(test)]

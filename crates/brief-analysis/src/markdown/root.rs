@@ -4,6 +4,8 @@ use std::path::Path;
 
 use brief_db::{Db, File, project_of};
 
+pub const SPEC_PATH: &str = ".project_wiki/PROJECT_SPEC.md";
+
 /// The folder that holds the file's `.project_wiki`, else the project's root.
 pub fn root_of(db: &dyn Db, file: File) -> Option<&Path> {
     let wiki = file.folder(db).ancestors().find(|folder| folder.ends_with(".project_wiki"));

@@ -2,13 +2,17 @@
 
 pub(super) mod charter;
 pub(super) mod contracts;
+pub(super) mod edits;
 mod github;
 mod mode;
+pub(super) mod patch;
+pub(super) mod plan;
 mod scope;
 mod sections;
 mod snapshot;
 mod spelling;
 mod tasks;
+pub(super) mod widening;
 
 use brief_db::{Db, File};
 use brief_markdown::spec::Spec;
@@ -17,8 +21,10 @@ use text_size::TextRange;
 use crate::Diagnostic;
 use crate::registry::spec::{OPEN_PLACEHOLDER, SECRET};
 
-pub(super) fn check(db: &dyn Db, file: File, spec: &Spec<'_>, out: &mut Vec<Diagnostic>) {
-    let text = file.text(db);
+/// `spec` was read from `text`, which is that of `file` or would take its place.
+pub(super) fn problems(db: &dyn Db, file: File, spec: &Spec<'_>, text: &str) -> Vec<Diagnostic> {
+    let mut problems = Vec::new();
+    let out = &mut problems;
     sections::check(spec, text, out);
     spelling::check(spec, out);
     mode::check(spec, out);
@@ -47,6 +53,7 @@ pub(super) fn check(db: &dyn Db, file: File, spec: &Spec<'_>, out: &mut Vec<Diag
     for (range, name) in secrets {
         out.push(Diagnostic::new(&SECRET, range, format!("this looks like {name}")));
     }
+    problems
 }
 
 /// `sorted` holds ranges that do not overlap.

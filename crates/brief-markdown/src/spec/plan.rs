@@ -26,6 +26,11 @@ impl<'t> TaskId<'t> {
         Some(TaskId { source, number: digits.text.parse().ok()? })
     }
 
+    /// Each that a text names.
+    pub fn all_in(text: Slice<'t>) -> impl Iterator<Item = TaskId<'t>> {
+        text.text.match_indices("TASK-").filter_map(move |(at, _)| TaskId::read(text.skip(at)))
+    }
+
     pub fn spell(number: u64) -> String {
         format!("TASK-{number:03}")
     }
@@ -39,10 +44,13 @@ impl<'t> TaskId<'t> {
 #[derive(Debug)]
 pub struct Task<'t> {
     pub id: TaskId<'t>,
+    pub checkbox: Slice<'t>,
     pub is_done: bool,
     pub title: Slice<'t>,
     pub checks: Vec<Check<'t>>,
     pub contracts: Vec<ContractLink<'t>>,
+    /// Among the lines that say something.
+    pub(super) line: usize,
 }
 
 /// A place that should hold a command.
@@ -113,7 +121,7 @@ pub(super) fn read<'t>(
             key.text.trim_end_matches('`').ends_with(|char: char| char.is_ascii_digit())
         };
         let may_be_task = is_in_plan || line.content.key_value().is_some_and(ends_in_number);
-        match may_be_task.then(|| read_task(line)).flatten() {
+        match may_be_task.then(|| read_task(line, index)).flatten() {
             Some(Ok(task)) => {
                 open.push((line.indent, Some(tasks.len())));
                 tasks.push(task);
@@ -144,8 +152,22 @@ pub(super) fn read<'t>(
     (tasks, near_misses)
 }
 
+/// Those of `lines` that belong to the task on the first.
+pub(super) fn details<'l, 't>(lines: &'l [Line<'t>]) -> &'l [Line<'t>] {
+    let is_next = |line: &Line<'t>| match line.role {
+        Role::Heading(_) => true,
+        _ if !line.is_bullet || !line.is_prose() => false,
+        _ => {
+            (line.indent <= lines[0].indent && child_of(line).is_none())
+                || matches!(read_task(line, 0), Some(Ok(_)))
+        }
+    };
+    let rest = &lines[1..];
+    &rest[..rest.iter().position(is_next).unwrap_or(rest.len())]
+}
+
 /// `None` for a line that looks nothing like a task.
-fn read_task<'t>(line: &Line<'t>) -> Option<Result<Task<'t>, NearMiss<'t>>> {
+fn read_task<'t>(line: &Line<'t>, index: usize) -> Option<Result<Task<'t>, NearMiss<'t>>> {
     let miss = |source, flaw| Some(Err(NearMiss { source, flaw }));
     let is_padding = |char: char| char.is_whitespace() || DECORATION.contains(&char);
     let text = line.content.skip_while(|char| is_padding(char) || matches!(char, '-' | '|'));
@@ -184,7 +206,15 @@ fn read_task<'t>(line: &Line<'t>) -> Option<Result<Task<'t>, NearMiss<'t>>> {
     let title = after.skip_while(is_separator);
     let bare = title.text.strip_prefix(opener).or_else(|| title.text.strip_suffix(opener));
     let title = title.part(bare.unwrap_or(title.text)).skip_while(is_separator);
-    Some(Ok(Task { id, is_done, title, checks: Vec::new(), contracts: Vec::new() }))
+    Some(Ok(Task {
+        id,
+        checkbox,
+        is_done,
+        title,
+        checks: Vec::new(),
+        contracts: Vec::new(),
+        line: index,
+    }))
 }
 
 /// Brackets round one character at most, spaces aside, that are not a link.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use text_size::TextRange;
+use text_size::{TextRange, TextSize};
 
 use crate::keyword::{is_one_of, keywords};
 use crate::outline::{Line, Role};
@@ -43,6 +43,57 @@ pub struct Section<'t> {
     pub(super) lines: Range<usize>,
 }
 
+#[derive(Debug)]
+pub struct Heading<'t> {
+    pub title: Slice<'t>,
+    pub level: u8,
+    pub start: TextSize,
+    /// From the end of its line to the next heading that is not below it.
+    pub body: TextRange,
+}
+
+impl Heading<'_> {
+    pub fn is_called(&self, title: Slice<'_>) -> bool {
+        is_same_title(self.title, title)
+    }
+}
+
+impl SectionName {
+    /// The one that a heading with this title starts.
+    pub fn of_title(title: Slice<'_>) -> Option<SectionName> {
+        name_of(without_number(title).text)
+    }
+}
+
+pub(crate) fn is_same_title(one: Slice<'_>, other: Slice<'_>) -> bool {
+    match (SectionName::of_title(one), SectionName::of_title(other)) {
+        (None, None) => is_one_of(without_number(one).text, &[without_number(other).text]),
+        (one, other) => one == other,
+    }
+}
+
+pub(super) fn headings<'t>(outline: &Outline<'t>, lines: &[Line<'t>]) -> Vec<Heading<'t>> {
+    let (mut all, mut open) = (Vec::<Heading<'t>>::new(), Vec::<usize>::new());
+    for line in lines {
+        let Role::Heading(level) = line.role else { continue };
+        let start = line.whole.range().start();
+        // As in `read`, a first-level heading holds no section.
+        let is_section = SectionName::of_title(line.content).is_some();
+        while let Some(at) =
+            open.pop_if(|at| all[*at].level >= level || (all[*at].level == 1 && is_section))
+        {
+            all[at].body = TextRange::new(all[at].body.start(), start);
+        }
+        let is_underlined = !line.whole.trim().text.starts_with('#');
+        let last =
+            outline.lines.get(outline.line_at(start) + usize::from(is_underlined)).unwrap_or(line);
+        open.push(all.len());
+        let body = TextRange::new(last.whole.range().end(), outline.source.range().end());
+        all.push(Heading { title: line.content, level, start, body });
+    }
+    all
+}
+
 /// The sections, and the titles of the headings that start none.
 pub(super) fn read<'t>(
     outline: &Outline<'t>,
@@ -55,9 +106,13 @@ pub(super) fn read<'t>(
         let Role::Heading(level) = line.role else {
             if let Some(section) = open {
                 section.lines.end = index + 1;
+                // A scope may be all punctuation, as `.` and `**` are.
+                let text = line.content.text;
+                let is_path =
+                    text.contains('`') && !text.contains(char::is_alphanumeric) && !line.is_fence();
                 section.is_empty &=
-                    is_one_of(line.content.text, &["", "TBD", "TODO", "待定", "待补充"]);
-                section.says_none &= crate::means_nothing(line.content.text);
+                    !is_path && is_one_of(text, &["", "TBD", "TODO", "待定", "待补充"]);
+                section.says_none &= crate::means_nothing(text);
             }
             continue;
         };

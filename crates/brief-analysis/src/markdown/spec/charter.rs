@@ -4,9 +4,10 @@ use brief_db::Lines;
 use brief_markdown::spec::{
     Operation, PolicyKey, ProjectMode, ScopeEntry, SectionName, Setting, Spec, SyncMode,
 };
-use brief_markdown::{Document, Keyword, Outline, Slice};
+use brief_markdown::{Keyword, Slice};
 use brief_policy::{Act, Grant, ScopeRule, Scopes, Stated, SyncPolicy, repository_name};
 
+use super::edits::with_spec;
 use super::github::invalid_value;
 use super::scope::pattern_of;
 
@@ -37,12 +38,11 @@ const NO_POLICY: SyncPolicy = SyncPolicy::Closed {
 
 impl Charter {
     pub fn read(text: &str) -> Charter {
-        let document = Document::parse(text);
-        if document.too_deep().is_some() {
-            return Charter::read("");
-        }
-        let outline = Outline::new(&document, text);
-        let (spec, lines) = (Spec::read(&outline), Lines::new(text));
+        with_spec(text, |spec, _| Charter::of(spec, text))
+    }
+
+    pub(super) fn of(spec: &Spec<'_>, text: &str) -> Charter {
+        let lines = Lines::new(text);
         let line = |slice: Slice<'_>| lines.line_of(slice.range().start()) + 1;
         let rules = |entries: &[ScopeEntry<'_>]| {
             let paths = entries.iter().flat_map(|entry| &entry.paths);
@@ -69,7 +69,7 @@ impl Charter {
             allowed_line: spec
                 .section(SectionName::AllowedScope)
                 .map(|section| line(section.title)),
-            sync: sync_policy(&spec, &line),
+            sync: sync_policy(spec, &line),
             is_self_development: matches!(spec.modes[..], [mode] if mode.known == Some(ProjectMode::SelfDevelopment)),
             contracts: contracts.collect(),
         }

@@ -10,8 +10,8 @@ pub(super) fn check(spec: &Spec<'_>, out: &mut Vec<Diagnostic>) {
     out.extend(contradiction(spec));
 }
 
-fn contradiction(spec: &Spec<'_>) -> Option<Diagnostic> {
-    let (first, last) = spec.snapshot_range.filter(|_| !spec.tasks.is_empty())?;
+pub(super) fn contradiction(spec: &Spec<'_>) -> Option<Diagnostic> {
+    let (first, last) = spec.snapshot.range.filter(|_| !spec.tasks.is_empty())?;
     let position = |number| spec.tasks.iter().position(|task| task.id.number == number);
     if let Some(id) = [first, last].iter().find(|id| position(id.number).is_none()) {
         let message = format!("the plan has no `{}`", clip(id.source.text));

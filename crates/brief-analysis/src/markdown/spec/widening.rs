@@ -1,0 +1,134 @@
+//! What makes a change to the spec wait for the user: all that cannot be shown to ask as much of the agent as
+//! before, and to permit no more.
+
+use brief_markdown::spec::{ContractLink, SectionName, Spec, Statement, Task};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::charter::Charter;
+use super::plan::commands;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Widening {
+    /// Or the repair of one with errors.
+    FirstSpec,
+    /// What a section says of the goal, or of how it is judged.
+    Rewrites(SectionName),
+    RewritesOtherText,
+    /// A pattern.
+    Allows(String),
+    Unprotects(String),
+    DropsTask(String),
+    /// Its title, its check or another of its lines.
+    RewritesTask(String),
+    /// Another task would become current, free of this one's contract.
+    LiftsContract(String),
+    WeakensValidation,
+    GrantsRemoteRight,
+}
+
+fn keeps<'t>(mut old: impl Iterator<Item = &'t str>, new: impl Iterator<Item = &'t str>) -> bool {
+    let new: FxHashSet<&str> = new.collect();
+    old.all(|it| new.contains(it))
+}
+
+fn texts<'t>(lines: impl Iterator<Item = Statement<'t>>) -> impl Iterator<Item = &'t str> {
+    lines.map(Statement::text)
+}
+
+pub(super) fn between<'t>(
+    (old, old_text): (&Spec<'t>, &str),
+    (new, new_text): (&Spec<'t>, &str),
+) -> Vec<Widening> {
+    use SectionName::*;
+    let (before, after) = (Charter::of(old, old_text), Charter::of(new, new_text));
+    let is_same = |name| texts(old.statements(name)).eq(texts(new.statements(name)));
+    let only_grows = |name| keeps(texts(old.statements(name)), texts(new.statements(name)));
+    let lasting =
+        |spec: &Spec<'t>| spec.snapshot.lasting.iter().map(|it| it.text).collect::<Vec<_>>();
+    // A condition is not enforced, but the agent reads it.
+    let conditions = old.allowed.iter().filter(|it| it.condition.is_some() || it.paths.is_empty());
+    let mut conditions = conditions.filter(|entry| {
+        let is_gone = |path: &brief_markdown::Slice<'_>| {
+            !new.allowed.iter().flat_map(|it| &it.paths).any(|it| it.text == path.text)
+        };
+        entry.paths.is_empty() || !entry.paths.iter().all(is_gone)
+    });
+    let keeps_conditions =
+        conditions.all(|entry| new.allowed.iter().any(|it| it.source.text == entry.source.text));
+    let (allowed, unprotected) = before.scopes.widened_by(&after.scopes);
+
+    let rewritten = [Mode, Goal, Requirements, NonGoals].into_iter().filter(|&name| !is_same(name));
+    let shortened =
+        [Acceptance, StopConditions, Submission].into_iter().filter(|&name| !only_grows(name));
+    let mut all: Vec<Widening> = rewritten.chain(shortened).map(Widening::Rewrites).collect();
+    let says_none = |name| old.section(name).is_some_and(|it| it.says_none);
+    let tests = [
+        (lasting(old) != lasting(new), Widening::Rewrites(Snapshot)),
+        (
+            new.snapshot.release.is_some() && old.snapshot.release.is_none(),
+            Widening::GrantsRemoteRight,
+        ),
+        (!keeps_conditions, Widening::Rewrites(AllowedScope)),
+        (
+            unprotected.is_empty() && !only_grows(ProtectedScope) && !says_none(ProtectedScope),
+            Widening::Rewrites(ProtectedScope),
+        ),
+        (
+            !keeps(texts(old.other_statements()), texts(new.other_statements())),
+            Widening::RewritesOtherText,
+        ),
+        (!keeps_validation(old, new), Widening::WeakensValidation),
+        (!before.sync.holds(&after.sync), Widening::GrantsRemoteRight),
+    ];
+    for (holds, widening) in tests {
+        all.extend((holds && !all.contains(&widening)).then_some(widening));
+    }
+    all.extend(allowed.into_iter().map(|it| Widening::Allows(it.into())));
+    all.extend(unprotected.into_iter().map(|it| Widening::Unprotects(it.into())));
+    all.extend(of_tasks(old, new));
+    all
+}
+
+/// Without a Validation, every task's check stands for it.
+fn keeps_validation<'t>(old: &Spec<'t>, new: &Spec<'t>) -> bool {
+    match (commands(&old.validation).next(), commands(&new.validation).next()) {
+        (None, Some(_)) => {
+            keeps(old.tasks.iter().flat_map(|it| commands(&it.checks)), commands(&new.validation))
+        }
+        _ => keeps(commands(&old.validation), commands(&new.validation)),
+    }
+}
+
+fn of_tasks<'t>(old: &Spec<'t>, new: &Spec<'t>) -> Vec<Widening> {
+    let by_number: FxHashMap<u64, &Task<'t>> =
+        new.tasks.iter().map(|it| (it.id.number, it)).collect();
+    let contracts = |task: &Task<'t>| {
+        task.contracts
+            .iter()
+            .map(|it: &ContractLink<'t>| it.source.text)
+            .collect::<Vec<_>>()
+            .into_iter()
+    };
+    let changed = old.tasks.iter().filter_map(|before| {
+        let id = before.id.source.text.into();
+        let Some(after) = by_number.get(&before.id.number) else {
+            return Some(Widening::DropsTask(id));
+        };
+        // A first check takes the judge's place.
+        let has_check = |task: &Task<'t>| commands(&task.checks).next().is_some();
+        let is_kept = before.title.text == after.title.text
+            && has_check(before) == has_check(after)
+            && keeps(commands(&before.checks), commands(&after.checks))
+            && keeps(contracts(before), contracts(after))
+            && keeps(texts(old.details(before)), texts(new.details(after)));
+        (!is_kept).then_some(Widening::RewritesTask(id))
+    });
+    let mut all: Vec<Widening> = changed.collect();
+    if let Some((before, after)) = old.current_task().zip(new.current_task())
+        && before.id.number != after.id.number
+        && !keeps(contracts(before), contracts(after))
+    {
+        all.push(Widening::LiftsContract(before.id.source.text.into()));
+    }
+    all
+}
