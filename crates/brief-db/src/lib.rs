@@ -29,7 +29,7 @@ pub use manifest::{
 pub use project::{MANIFEST_NAME, Project, possible_roots, project_of};
 pub use rewrite::{Access, Encoding, create_file, remove_file, rewrite, rewrite_bytes, write_file};
 pub use settings::{
-    CheckpointPolicy, CheckpointSettings, Configuration, DefaultMode, OutcomePolicy,
-    PROJECT_SETTINGS_NAME, Settings, settings_problems,
+    CheckpointPolicy, CheckpointSettings, Configuration, DefaultMode, Onboarding, OutcomePolicy,
+    PROJECT_SETTINGS_NAME, Settings, SuperviseSettings, settings_problems,
 };
 pub use watch::{DiskChange, Watcher};

@@ -12,7 +12,7 @@ use crate::manifest::{invalid, range_in};
 use crate::{Db, File, FileKind, MANIFEST_NAME, ManifestProblem, possible_roots};
 
 pub const PROJECT_SETTINGS_NAME: &str = ".briefspec.toml";
-pub(crate) const SETTINGS_TABLES: [&str; 3] = ["checkpoint", "outcome", "state"];
+pub(crate) const SETTINGS_TABLES: [&str; 4] = ["checkpoint", "outcome", "state", "supervise"];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -24,6 +24,8 @@ pub struct Settings {
     pub outcome: OutcomeSettings,
     /// How long sessions are kept.
     pub state: StateSettings,
+    /// The loop that works through a project's spec.
+    pub supervise: SuperviseSettings,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -63,6 +65,30 @@ pub struct OutcomeSettings {
 pub struct StateSettings {
     /// Days after its last event that a session is removed. With 0, none is.
     pub retention_days: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
+#[serde(default)]
+pub struct SuperviseSettings {
+    /// `auto`: each repository that a session opens gets a spec. Only the user's own file can set this.
+    pub onboarding: Onboarding,
+    /// How often in a row the agent is sent back while nothing changes.
+    pub max_idle: u32,
+    /// How often it is sent back between two prompts.
+    pub max_continuations: u32,
+    /// Whether the host's model is asked about what no check settles.
+    pub judge: bool,
+    /// How long an answer may take, up to 100.
+    pub judge_seconds: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Onboarding {
+    Manual,
+    Auto,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -117,6 +143,18 @@ impl Default for OutcomeSettings {
 impl Default for StateSettings {
     fn default() -> StateSettings {
         StateSettings { retention_days: 14 }
+    }
+}
+
+impl Default for SuperviseSettings {
+    fn default() -> SuperviseSettings {
+        SuperviseSettings {
+            onboarding: Onboarding::Manual,
+            max_idle: 3,
+            max_continuations: 50,
+            judge: true,
+            judge_seconds: 90,
+        }
     }
 }
 

@@ -24,11 +24,14 @@ pub(crate) struct Event {
     pub(crate) is_cut: bool,
 }
 
+impl Event {
+    pub(crate) fn now(&self) -> Timestamp {
+        self.time.unwrap_or_else(Timestamp::now)
+    }
+}
+
 pub(crate) enum Kind {
-    /// A new session has no past that the journal missed.
-    Start {
-        is_new: bool,
-    },
+    Start(Start),
     Prompt(String),
     /// A prompt that the host made. It goes on with the turn, and may tell how a job ended.
     Notification(Report),
@@ -39,9 +42,19 @@ pub(crate) enum Kind {
     Other,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) enum Start {
+    /// It has no past that the journal missed.
+    New,
+    Resumed,
+    AfterCompaction,
+}
+
 pub(crate) struct Call {
     /// The same before and after. Where the host has no ids, equal calls share it.
     pub(crate) id: u64,
+    /// The call that this one is part of, as a patch is of the shell command that holds it.
+    pub(crate) parent: Option<u64>,
     pub(crate) name: String,
     pub(crate) action: Action,
 }
@@ -143,4 +156,18 @@ pub(crate) struct Decision {
     pub(crate) denial: Option<String>,
     /// For the person.
     pub(crate) notice: Option<String>,
+}
+
+impl Decision {
+    /// With more for the model and for the person.
+    pub(crate) fn and(self, context: Option<String>, notice: Option<String>) -> Decision {
+        let join = |parts: [Option<String>; 2], gap| {
+            parts.into_iter().flatten().reduce(|all, next| all + gap + &next)
+        };
+        Decision {
+            context: join([self.context, context], "\n\n"),
+            notice: join([self.notice, notice], "\n"),
+            ..self
+        }
+    }
 }

@@ -18,16 +18,17 @@ use std::path::Path;
 use std::sync::Arc;
 
 use brief_analysis::markdown::Charter;
+pub use brief_analysis::markdown::SPEC_PATH;
 use brief_db::{Content, Database};
 use brief_shell::{Reach, Script, Write};
 use brief_state::SessionFolder;
 
 pub(crate) use self::audit::record;
 pub use self::remote::Operation;
-pub use self::site::SPEC_PATH;
-use self::site::Site;
+pub(crate) use self::site::Site;
 pub(crate) use self::watch::Watch;
 use crate::event::{Action, Tool};
+use crate::supervisor::Steward;
 
 const MAX_FOLDERS: usize = 64;
 
@@ -44,6 +45,10 @@ pub struct Denial {
 }
 
 impl Denial {
+    pub(crate) fn is_of_a_write(&self) -> bool {
+        matches!(self.rule, "protected-scope" | "allowed-scope" | "own-files")
+    }
+
     /// Without the advice.
     pub(crate) fn cause(&self) -> String {
         let place = self.line.map(|line| format!(" ({SPEC_PATH}:{line})"));
@@ -151,6 +156,10 @@ impl<'a> Guard<'a> {
         &self.site.root
     }
 
+    pub(crate) fn steward(&self) -> std::io::Result<Steward> {
+        Steward::of(&self.site)
+    }
+
     fn charter(&self) -> &Charter {
         self.charter.get_or_init(|| Charter::read(&text_at(&self.spec_in_force())))
     }
@@ -199,7 +208,7 @@ impl<'a> Guard<'a> {
 }
 
 /// Empty where there is no text to read.
-fn text_at(path: &Path) -> Arc<String> {
+pub(crate) fn text_at(path: &Path) -> Arc<String> {
     match brief_db::read_file(path) {
         Content::Text(text) | Content::Garbled(text) => text,
         _ => Arc::default(),

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use brief_state::Host;
 use serde_json::json;
 
-use crate::event::{Action, Decision, Event, Kind, Report, Stop};
+use crate::event::{Action, Decision, Event, Kind, Report, Start, Stop};
 use crate::options::Options;
 use crate::payload::{Payload, text_of, time_of};
 
@@ -33,9 +33,11 @@ pub(crate) fn event(options: &Options, payload: &Payload) -> io::Result<Event> {
         None => std::env::current_dir()?,
     };
     let kind = match name.as_str() {
-        "sessionstart" => Kind::Start {
-            is_new: matches!(payload.text(&["source"]), None | Some("startup" | "new" | "clear")),
-        },
+        "sessionstart" => Kind::Start(match payload.text(&["source"]) {
+            None | Some("startup" | "new" | "clear") => Start::New,
+            Some("compact") => Start::AfterCompaction,
+            Some(_) => Start::Resumed,
+        }),
         "userpromptsubmit" | "userpromptsubmitted" | "userprompt" => {
             let text = payload.get(&["prompt"]).and_then(text_of).unwrap_or_default();
             let notification = claude::notification(&text).or_else(|| copilot::notification(&text));
@@ -126,7 +128,7 @@ fn host_of(options: &Options, payload: &Payload) -> Host {
 /// Codex drops a reply with one key too many, so each host gets its own form and no other.
 pub(crate) fn reply(options: &Options, event: &Event, decision: &Decision) -> String {
     let name = match &event.kind {
-        Kind::Start { .. } => "SessionStart",
+        Kind::Start(_) => "SessionStart",
         Kind::Prompt(_) | Kind::Notification(_) => "UserPromptSubmit",
         Kind::AfterTool(_, report) if report.has_failed => "PostToolUseFailure",
         Kind::AfterTool(..) => "PostToolUse",

@@ -73,6 +73,9 @@ pub(crate) struct Record {
     pub(crate) restores: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) runs: Vec<Run>,
+    /// A hash of all its commands after the first `cd`s.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) line: Option<u64>,
     /// The names of all that it may have started, for near matches, or of the files that it edited.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) mentions: Vec<u32>,
@@ -109,7 +112,7 @@ pub(crate) struct Hasher(Vec<u8>);
 
 impl Hasher {
     pub(crate) fn of(session: &SessionFolder) -> Hasher {
-        Hasher(session.path().file_name().unwrap_or_default().as_encoded_bytes().into())
+        Hasher(session.name().into())
     }
 
     fn all<'a>(&'a self, parts: impl Iterator<Item = &'a [u8]>) -> u64 {
@@ -126,6 +129,13 @@ impl Hasher {
 
     pub(crate) fn words(&self, command: &Command) -> u64 {
         self.all(command.words.iter().map(|word| word.text.as_bytes()))
+    }
+
+    pub(crate) fn line(&self, script: &Script) -> Option<u64> {
+        let commands = script.commands.iter().skip_while(|it| it.program() == "cd");
+        let words = commands
+            .flat_map(|it| it.words.iter().map(|word| word.text.as_bytes()).chain([&b"\n"[..]]));
+        (!script.commands.is_empty()).then(|| self.all(words))
     }
 
     pub(crate) fn run(&self, command: &Command) -> Run {
@@ -149,6 +159,13 @@ pub(crate) fn open(session: &SessionFolder) -> io::Result<Journal> {
         journal.append(&Entry::Version(VERSION))?;
     }
     Ok(journal)
+}
+
+/// The commands that become runs: those that do some work or, if none does, the last.
+pub(crate) fn recorded(script: &Script) -> Vec<&Command> {
+    let working: Vec<_> =
+        script.commands.iter().filter(|it| !it.is_setup() || !it.outputs.is_empty()).collect();
+    if working.is_empty() { script.commands.last().into_iter().collect() } else { working }
 }
 
 /// Writes down that a call has begun or, with a report, ended.
@@ -184,7 +201,7 @@ pub(crate) fn note(
     }
     names.sort_unstable();
     names.dedup();
-    let commands = script.commands.iter().filter(|it| !it.is_setup() || !it.outputs.is_empty());
+    let commands = recorded(script).into_iter();
     let (is_shell, is_unseen) =
         (matches!(call.action, Action::Shell(_)), matches!(call.action, Action::Unseen));
     if is_unseen || names.len() > MAX_MENTIONS || commands.clone().count() > MAX_RUNS {
@@ -201,6 +218,7 @@ pub(crate) fn note(
         commits: is_opaque || script.commands.iter().any(programs::may_commit),
         restores: programs::restores(script),
         runs: commands.take(MAX_RUNS).map(|command| hasher.run(command)).collect(),
+        line: hasher.line(script),
         mentions: names.iter().take(MAX_MENTIONS).map(|name| hasher.name(name)).collect(),
         exit: report.and_then(|report| report.exit).filter(|_| is_shell),
         // A summary in a file that was only shown is of no run.

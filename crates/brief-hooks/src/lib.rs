@@ -9,17 +9,20 @@ pub mod guard;
 mod hosts;
 mod journal;
 mod lifecycle;
+mod messages;
 mod options;
 mod payload;
 mod programs;
 pub mod proof;
+mod review;
+pub mod supervisor;
 mod transcript;
 mod tree;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::panic::catch_unwind;
-use std::sync::mpsc;
+use std::sync::{OnceLock, mpsc};
 use std::time::Duration;
 
 pub use tree::root_around;
@@ -30,6 +33,13 @@ use crate::payload::Payload;
 
 /// Inside the 10 seconds that hosts are told to wait.
 const DEADLINE: Duration = Duration::from_secs(8);
+
+static MORE_TIME: OnceLock<Duration> = OnceLock::new();
+
+/// For the judge, which a stop asks once at most.
+fn allow_more_time(time: Duration) {
+    MORE_TIME.get_or_init(|| time);
+}
 
 /// Answers one event, from standard input to standard output. Whatever goes wrong, the answer is the empty
 /// decision: any other end could stop the host.
@@ -50,6 +60,10 @@ pub fn main(arguments: impl Iterator<Item = OsString>) {
 
 fn answer(options: Options) -> io::Result<String> {
     let event = hosts::event(&options, &Payload::read(io::stdin().lock())?)?;
+    // The judge's own session must not be followed, or judged in its turn.
+    if std::env::var_os(brief_model::CHILD_VARIABLE).is_some() {
+        return Ok("{}".into());
+    }
     let is_tool = matches!(event.kind, Kind::BeforeTool(_) | Kind::AfterTool(..));
     let work = move || Ok(hosts::reply(&options, &event, &lifecycle::handle(&event)?));
     // A tool's events are many, and read no tree, so they are spared the cost of a thread.
@@ -59,7 +73,10 @@ fn answer(options: Options) -> io::Result<String> {
     let (sender, receiver) = mpsc::channel();
     let thread = std::thread::Builder::new().stack_size(brief_analysis::STACK_BYTES);
     thread.spawn(move || drop(sender.send(work())))?;
-    receiver.recv_timeout(DEADLINE).map_err(|_| io::Error::other("the hook did not finish"))?
+    let answer = receiver
+        .recv_timeout(DEADLINE)
+        .or_else(|_| receiver.recv_timeout(MORE_TIME.get().copied().unwrap_or_default()));
+    answer.map_err(|_| io::Error::other("the hook did not finish"))?
 }
 
 fn complain(problem: &dyn std::fmt::Display) {

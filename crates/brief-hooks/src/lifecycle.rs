@@ -3,7 +3,7 @@
 mod before_tool;
 mod checkpoint;
 mod deliveries;
-mod messages;
+
 mod stop;
 
 use std::io;
@@ -15,15 +15,15 @@ use brief_shell::Script;
 use brief_state::{Host, LockedSession, SessionFolder, SessionState};
 use jiff::Timestamp;
 
-use crate::event::{Action, Call, Decision, Event, Kind, Report};
+use crate::event::{Action, Call, Decision, Event, Kind, Report, Start};
 use crate::guard::{self, Watch, breach};
 use crate::journal::{self, Entry};
+use crate::supervisor::{self, Supervisor, lease};
 use crate::tree::{Ignores, root_around};
-use crate::{complain, programs};
+use crate::{complain, messages, programs};
 
 /// One event, with its session held.
 struct Step<'a> {
-    db: &'a mut Database,
     event: &'a Event,
     settings: &'a Settings,
     session: &'a SessionFolder,
@@ -46,18 +46,17 @@ pub(crate) fn handle(event: &Event) -> io::Result<Decision> {
         Configuration::read(&**db, user_file.as_deref(), Some(&db.real_folder(&event.folder)));
     let outcome = session_of(event)
         .and_then(|session| in_session(db, event, &configuration.settings, &session));
-    let Kind::Start { .. } = event.kind else { return outcome.map(Option::unwrap_or_default) };
+    let Kind::Start(_) = event.kind else { return outcome.map(Option::unwrap_or_default) };
     // The guidance needs no state.
-    if outcome.inspect_err(|error| complain(error)).is_ok_and(|it| it.is_none()) {
+    let Some(decision) = outcome.unwrap_or_else(|error| {
+        complain(&error);
+        Some(Decision::default())
+    }) else {
         return Ok(Decision::default());
-    }
+    };
     let notice = messages::bad_settings(db, &configuration.files)
         .inspect(|it| complain(&it.trim_start_matches("brief: ")));
-    Ok(Decision {
-        context: messages::guidance(&configuration.settings),
-        notice,
-        ..Decision::default()
-    })
+    Ok(decision.and(messages::guidance(&configuration.settings), notice))
 }
 
 fn session_of(event: &Event) -> io::Result<SessionFolder> {
@@ -88,11 +87,10 @@ fn in_session(
     {
         journal::note_job(session, &event.folder, report)?;
     }
-    let (Held { lock, state }, now) =
-        (Held::take(event, session)?, event.time.unwrap_or_else(Timestamp::now));
-    let mut step = Step { db, event, settings, session, state, now };
+    let (Held { lock, state }, now) = (Held::take(event, session)?, event.now());
+    let mut step = Step { event, settings, session, state, now };
     let is_first = deliveries::is_first(&mut step.state.recent_events, event);
-    let decision = is_first.then(|| step.take(&script)).transpose()?;
+    let decision = is_first.then(|| step.take(db, &script)).transpose()?;
     step.state.updated_at = now;
     lock.save(&step.state).map(|()| decision)
 }
@@ -114,10 +112,7 @@ impl<'a> Held<'a> {
             state => state,
         };
         let state = stored?.unwrap_or_else(|| {
-            let (id, now) = (
-                event.session.as_deref().unwrap_or_default(),
-                event.time.unwrap_or_else(Timestamp::now),
-            );
+            let (id, now) = (event.session.as_deref().unwrap_or_default(), event.now());
             SessionState::new(event.host, id, &root_around(&event.folder), now)
         });
         Ok(Held { lock, state })
@@ -125,11 +120,11 @@ impl<'a> Held<'a> {
 }
 
 impl Step<'_> {
-    fn take(&mut self, script: &Script) -> io::Result<Decision> {
-        let (mut context, mut notice) = (Vec::new(), None);
+    fn take(&mut self, db: &mut Database, script: &Script) -> io::Result<Decision> {
+        let mut decision = Decision::default();
         match &self.event.kind {
-            Kind::Start { is_new } => return self.start(*is_new).map(|()| Decision::default()),
-            Kind::Stop(stop) => return self.stop(stop),
+            Kind::Start(start) => return self.start(db, *start),
+            Kind::Stop(stop) => return self.stop(stop, db),
             Kind::Compaction => {
                 // The others send a start event afterwards.
                 self.state.needs_guidance = self.event.host == Host::Copilot;
@@ -140,15 +135,19 @@ impl Step<'_> {
             Kind::Prompt(text) if messages::is_repair(text) => {}
             Kind::Prompt(text) => {
                 // A turn that was interrupted had no stop.
+                lease::settle(self.session, None)?;
                 let breaches = breach::find(self.session)?;
-                context.extend(messages::ask_to_restore(&breaches));
-                notice = messages::tell_of(&breaches);
                 self.begin_turn(text)?;
+
+                decision = self
+                    .supervise(db, |it| it.hear(text))
+                    .and(messages::ask_to_restore(&breaches), messages::tell_of(&breaches));
             }
             Kind::AfterTool(call, report) => {
                 self.state.totals.tool_count += 1;
+                lease::settle(self.session, Some(call))?;
                 self.state.outcome_expected =
-                    self.state.outcome_expected || self.has_acted(call, report, script);
+                    self.state.outcome_expected || self.has_acted(db, call, report, script);
             }
             Kind::Notification(_) => self.state.asked_at = self.event.time,
             Kind::BeforeTool(_) | Kind::Other => {}
@@ -160,38 +159,55 @@ impl Step<'_> {
         }
 
         if std::mem::take(&mut self.state.needs_guidance) {
-            context.extend(messages::guidance(self.settings));
+            // A prompt has brought the mission already.
+            let mission = if decision.context.is_none() { self.mission(db) } else { decision };
+            decision = mission.and(messages::guidance(self.settings), None);
         }
-        if matches!(self.event.kind, Kind::AfterTool(..))
+        let is_due = matches!(self.event.kind, Kind::AfterTool(..))
             && settings.policy == CheckpointPolicy::Suggest
-            && checkpoint::take_suggestion(&mut self.state, settings, self.now)
-        {
-            context.push(messages::suggest_checkpoint(
-                settings.default_mode,
-                &self.state.pending_reasons,
-            ));
-        }
-        Ok(Decision {
-            context: (!context.is_empty()).then(|| context.join("\n\n")),
-            notice,
-            ..Decision::default()
-        })
+            && checkpoint::take_suggestion(&mut self.state, settings, self.now);
+        Ok(decision.and(
+            is_due.then(|| {
+                messages::suggest_checkpoint(settings.default_mode, &self.state.pending_reasons)
+            }),
+            None,
+        ))
     }
 
-    fn start(&mut self, is_new: bool) -> io::Result<()> {
+    /// If that fails, the person is told, and the rest of the event goes on.
+    fn supervise(
+        &self,
+        db: &Database,
+        work: impl FnOnce(Supervisor<'_>) -> io::Result<Decision>,
+    ) -> Decision {
+        let decision = Supervisor::of(db, self.event, self.settings, self.session, self.now)
+            .and_then(|it| it.map(work).transpose());
+        decision.map_or_else(
+            |error| Decision::default().and(None, Some(messages::not_supervised(&error))),
+            Option::unwrap_or_default,
+        )
+    }
+
+    fn mission(&self, db: &Database) -> Decision {
+        self.supervise(db, |it| Ok(Decision::default().and(Some(it.context("", false)?), None)))
+    }
+
+    fn start(&mut self, db: &Database, start: Start) -> io::Result<Decision> {
         self.state.needs_guidance = false;
-        if is_new {
-            journal::open(self.session)?.append(&Entry::Start)?;
+        match start {
+            Start::New => journal::open(self.session)?.append(&Entry::Start)?,
+            Start::Resumed => {}
+            Start::AfterCompaction => return Ok(self.mission(db)),
         }
         // One project's settings must not decide how long another's sessions are kept.
-        let own = Configuration::read(self.db, Some(&brief_state::user_settings_file()?), None);
-        let pruned = brief_state::prune_daily(
-            &brief_state::home()?,
-            own.settings.state.retention_days,
-            self.session,
-        );
-        pruned.unwrap_or_else(|error| complain(&error));
-        Ok(())
+        let own = Configuration::read(db, Some(&brief_state::user_settings_file()?), None).settings;
+        let chores = [
+            brief_state::prune_daily(&brief_state::home()?, own.state.retention_days, self.session),
+            brief_install::refresh_skills(self.event.host),
+            supervisor::prepare(self.event, &own),
+        ];
+        chores.iter().filter_map(|it| it.as_ref().err()).for_each(|error| complain(error));
+        Ok(Decision::default())
     }
 
     fn begin_turn(&mut self, prompt: &str) -> io::Result<()> {
@@ -205,9 +221,9 @@ impl Step<'_> {
     }
 
     /// What a shell command wrote is found at the stop, from the tree.
-    fn has_acted(&self, call: &Call, report: &Report, script: &Script) -> bool {
+    fn has_acted(&self, db: &Database, call: &Call, report: &Report, script: &Script) -> bool {
         let is_in_project = |path: &Path| {
-            let path = self.db.real_path(path);
+            let path = db.real_path(path);
             let root = root_around(path.parent().unwrap_or(&path));
             // Reading the patterns takes time, and the answer matters under one policy alone.
             let may_be_ignored = self.settings.outcome.policy == OutcomePolicy::Enforce;

@@ -2,6 +2,7 @@
 //!
 //! Calling an honest report false is as bad as passing a false one, so all doubt ends in `Unverified`.
 
+mod check;
 mod citation;
 mod claim;
 mod command;
@@ -21,9 +22,10 @@ use brief_markdown::block::{Block, Blocks, Evidence, Finding, Status};
 use brief_state::SessionFolder;
 use text_size::TextRange;
 
+pub(crate) use self::check::{CheckResult, Standing};
 use self::claim::Claim;
-use crate::journal::{Hasher, History};
-use crate::tree::{Tree, root_around};
+use crate::journal::{Hasher, History, Moment, PastCall};
+use crate::tree::{Change, ChangeKind, Tree, root_around};
 
 const MAX_PROOFS: usize = 64;
 
@@ -80,9 +82,10 @@ pub struct Facts<'a> {
     folder: PathBuf,
     root: PathBuf,
     session: Option<SessionFolder>,
+    hasher: Option<Hasher>,
+    /// From the root. A change at or under one is no change.
     unwatched: Vec<PathBuf>,
     history: OnceCell<io::Result<History>>,
-    tree: OnceCell<Option<Tree>>,
 }
 
 impl<'a> Facts<'a> {
@@ -94,19 +97,49 @@ impl<'a> Facts<'a> {
         report: Option<&Path>,
     ) -> Facts<'a> {
         let unwatched = report.map(Path::to_owned).into_iter().chain(brief_state::home());
+        let root = root_around(folder);
+        let inside = |path: PathBuf| Some(db.real_path(&path).strip_prefix(&root).ok()?.to_owned());
+        let unwatched = unwatched.filter_map(inside).filter(|it| it != Path::new("")).collect();
         Facts {
             db,
             folder: db.real_folder(folder),
-            root: root_around(folder),
+            root,
+            hasher: session.as_ref().map(Hasher::of),
             session,
-            unwatched: unwatched.map(|path| db.real_path(&path)).collect(),
+            unwatched,
             history: OnceCell::new(),
-            tree: OnceCell::new(),
         }
     }
 
     pub(crate) fn tree(&self) -> Option<&Tree> {
-        self.tree.get_or_init(|| Tree::scan(&self.root, self.unwatched.iter().cloned())).as_ref()
+        Tree::of(&self.root)
+    }
+
+    fn changes_since(&self, since: &Moment, hasher: &Hasher) -> impl Iterator<Item = Change> {
+        let changes = self.tree().into_iter().flat_map(|tree| tree.changes_since(since, hasher));
+        changes.filter(|change| !self.unwatched.iter().any(|it| change.path.starts_with(it)))
+    }
+
+    /// All of the session's, or none if its journal cannot be read.
+    pub(crate) fn calls(&self) -> &[PastCall] {
+        self.history().map_or(&[], |(_, history)| &history.calls)
+    }
+
+    /// The files that changed during one of `calls`. What the user changed between them does not count.
+    pub(crate) fn own_changes<'s>(
+        &'s self,
+        calls: &'s [PastCall],
+    ) -> impl Iterator<Item = PathBuf> {
+        let writers = || {
+            calls.iter().filter(|it| it.record.may_write && !it.record.restores && !it.is_awaited())
+        };
+        let start = writers().next().zip(self.hasher.as_ref());
+        let changes =
+            start.into_iter().flat_map(|(first, hasher)| self.changes_since(&first.began, hasher));
+        let own = changes.filter(move |it| {
+            it.kind != ChangeKind::Unclear && writers().any(|call| call.covers(it.at))
+        });
+        own.map(|change| self.root.join(change.path))
     }
 
     fn history(&self) -> Result<(Hasher, &History), Judgement> {

@@ -3,6 +3,7 @@
 
 mod walk;
 
+use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -35,7 +36,6 @@ pub(crate) struct Tree {
     /// From the root, the latest change first. A tracked file that is missing has no time.
     files: Vec<(PathBuf, Option<FileTime>)>,
     folders: Vec<(PathBuf, Option<FileTime>)>,
-    unwatched: Vec<PathBuf>,
 }
 
 pub(crate) struct Change {
@@ -54,10 +54,16 @@ pub(crate) enum ChangeKind {
 }
 
 impl Tree {
-    /// A change at or under one of the `unwatched` paths is no change. `None` if there are too many files.
-    pub(crate) fn scan(root: &Path, unwatched: impl IntoIterator<Item = PathBuf>) -> Option<Tree> {
-        let inside = |path: PathBuf| Some(path.strip_prefix(root).ok()?.to_owned());
-        let unwatched = unwatched.into_iter().filter_map(inside).filter(|it| it != Path::new(""));
+    /// As it was when this thread first asked, since a hook sees one moment. `None` if there are too many files.
+    pub(crate) fn of(root: &Path) -> Option<&'static Tree> {
+        thread_local!(static SCANNED: RefCell<FxHashMap<PathBuf, Option<&'static Tree>>> = RefCell::default());
+        // The process is about to end, and freeing a large tree takes time.
+        SCANNED.with_borrow_mut(|all| {
+            *all.entry(root.into()).or_insert_with(|| Some(Box::leak(Tree::scan(root)?.into())))
+        })
+    }
+
+    fn scan(root: &Path) -> Option<Tree> {
         let mut files = list(root)?;
         let mut folders = FxHashSet::from_iter([Path::new("")]);
         let mut previous = Path::new("");
@@ -69,7 +75,7 @@ impl Tree {
         let folders = stamp(root, folders.into_iter().map(Path::to_owned).collect());
         let folders = folders.into_iter().map(|(path, it)| (path, it.map(|it| it.0))).collect();
         files.sort_unstable_by_key(|(_, time)| Reverse(*time));
-        Some(Tree { root: root.into(), files, folders, unwatched: unwatched.collect() })
+        Some(Tree { root: root.into(), files, folders })
     }
 
     /// The files whose path ends with `path`, and whether each is on the disk.
@@ -90,6 +96,14 @@ impl Tree {
         self.folders.iter().map(|it| &*it.0)
     }
 
+    /// It changes when a file is written, made or deleted.
+    pub(crate) fn fingerprint(&self) -> (usize, Option<FileTime>) {
+        (
+            self.files.partition_point(|it| it.1.is_some()),
+            self.files().find(|it| !is_in_wiki(it.0)).map(|it| it.1),
+        )
+    }
+
     /// Written files come first, the latest of them first. Deletions cost more, and are found only if asked for.
     pub(crate) fn changes_since(
         &self,
@@ -101,18 +115,13 @@ impl Tree {
             Some(Change { path: path.clone(), at, kind: ChangeKind::Written })
         });
         let removed = std::iter::once_with(move || self.removals_since(since, hasher)).flatten();
-        written.chain(removed).filter(|change| self.is_watched(&change.path))
-    }
-
-    fn is_watched(&self, path: &Path) -> bool {
-        !path.iter().any(|name| name == ".project_wiki")
-            && !self.unwatched.iter().any(|it| path.starts_with(it))
+        written.chain(removed).filter(|change| !is_in_wiki(&change.path))
     }
 
     /// A deletion leaves only its folder's time, which a new entry, even an ignored one, changes too.
     fn removals_since(&self, since: &Moment, hasher: &Hasher) -> Vec<Change> {
         let changed = self.folders.iter().filter_map(|(folder, time)| {
-            let at = time.filter(|&at| at >= since.at && self.is_watched(folder))?;
+            let at = time.filter(|&at| at >= since.at && !is_in_wiki(folder))?;
             let gone = since.listing.gone_from(hasher, &self.root.join(folder));
             gone.as_ref().is_none_or(|gone| !gone.is_empty()).then_some((folder, at, gone))
         });
@@ -159,6 +168,10 @@ impl Tree {
         }
         by_folder
     }
+}
+
+fn is_in_wiki(path: &Path) -> bool {
+    path.iter().any(|name| name == ".project_wiki")
 }
 
 fn has_new_entry(folder: &Path, since: FileTime) -> bool {

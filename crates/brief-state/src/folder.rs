@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::SharedRun;
+use crate::{Files, SharedRun};
 
 /// Each variable that can move the state folder, the strongest first, and the folder inside it.
 const HOME_VARIABLES: [(&str, &str); 3] =
@@ -51,6 +51,10 @@ impl ProjectState {
         let contract = contract.strip_prefix(&self.root).unwrap_or(contract);
         let name = key([contract.as_os_str().as_encoded_bytes(), task.as_bytes()].join(&0));
         SharedRun::at(self.folder.join("runs").join(name).with_extension("json"))
+    }
+
+    pub fn files(&self) -> Files {
+        Files(self.folder.clone())
     }
 
     pub fn log_of(&self, run: &str) -> PathBuf {

@@ -11,7 +11,9 @@ use serde::{Deserialize, Serialize};
 use crate::folder::{append_line, failed_to, open_lines};
 
 /// Nanoseconds since 1970, by the clock that stamps files.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
 pub struct FileTime(i64);
 
 impl FileTime {

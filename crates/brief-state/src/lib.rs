@@ -2,6 +2,7 @@
 //!
 //! All of it is private to the user, and none of it is inside the project.
 
+mod files;
 mod folder;
 mod host;
 mod journal;
@@ -10,6 +11,7 @@ mod prune;
 mod run;
 mod session;
 
+pub use files::Files;
 pub use folder::{ProjectState, chosen_home, home, key, make_private_folder, user_settings_file};
 pub use host::Host;
 pub use journal::{FileTime, Journal};

@@ -1,15 +1,16 @@
 //! One session of a host: its counters, under a lock, and its journal.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::folder::{failed_to, open_private};
-use crate::{Host, Journal};
+use crate::files::set_aside;
+use crate::folder::failed_to;
+use crate::{Files, Host, Journal};
 
 const VERSION: u32 = 1;
 const STATE: &str = "state.json";
@@ -150,11 +151,18 @@ impl SessionFolder {
         Err(failed_to("read", &path)(error))
     }
 
-    /// Waits for the session's other hooks. The system frees the lock of one that dies.
+    /// Waits for the session's other hooks.
     pub fn lock(&self) -> io::Result<LockedSession<'_>> {
-        let path = self.0.join("lock");
-        let lock = open_private(&path).and_then(|file| file.lock().map(|()| file));
-        Ok(LockedSession { folder: self, _lock: lock.map_err(failed_to("write", &path))? })
+        Ok(LockedSession { folder: self, _lock: self.files().lock()? })
+    }
+
+    pub fn files(&self) -> Files {
+        Files(self.0.clone())
+    }
+
+    /// It stands for the session's host and id.
+    pub fn name(&self) -> &str {
+        self.0.file_name().and_then(|it| it.to_str()).unwrap_or_default()
     }
 
     pub fn journal(&self) -> io::Result<Journal> {
@@ -178,17 +186,8 @@ impl SessionFolder {
         fs::read(self.0.join(name)).ok()
     }
 
-    /// Replaces a file whole. It does not wait for the disk: a power cut costs counters, and a wait would slow
-    /// each tool call.
     pub fn write(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
-        let path = self.0.join(name);
-        let attempt = || {
-            let mut temporary = tempfile::NamedTempFile::new_in(&self.0)?;
-            temporary.write_all(bytes)?;
-            temporary.persist(&path)?;
-            Ok(())
-        };
-        attempt().map_err(failed_to("write", &path))
+        self.files().replace(name, bytes)
     }
 
     pub fn discard(&self, name: &str) -> io::Result<()> {
@@ -217,8 +216,7 @@ pub struct LockedSession<'a> {
 impl LockedSession<'_> {
     /// Keeps a damaged state for a person to look at, until the session is pruned.
     pub fn set_aside(&self) -> io::Result<()> {
-        let name = format!("state.corrupt.{}.json", Timestamp::now().as_second());
-        fs::rename(self.folder.state_path(), self.folder.0.join(name))
+        set_aside(&self.folder.state_path())
     }
 
     pub fn save(&self, state: &SessionState) -> io::Result<()> {

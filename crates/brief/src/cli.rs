@@ -3,6 +3,7 @@
 mod install;
 mod runtime;
 mod sessions;
+mod spec;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -12,6 +13,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 pub(crate) use self::install::*;
 pub(crate) use self::runtime::*;
 pub(crate) use self::sessions::*;
+pub(crate) use self::spec::*;
 
 /// Check and enforce the contracts around an AI agent's work
 #[derive(Parser)]
@@ -72,6 +74,9 @@ pub(crate) enum Command {
     /// Manage what brief keeps between processes
     #[command(subcommand)]
     State(State),
+    /// Start, follow and steer supervised work from PROJECT_SPEC.md
+    #[command(subcommand)]
+    Spec(Spec),
     /// Show what the guard makes of a command
     #[command(subcommand)]
     Guard(Guard),

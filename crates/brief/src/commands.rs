@@ -13,6 +13,7 @@ mod policy;
 mod run;
 mod serve;
 mod skillsync;
+mod spec;
 mod state;
 mod test;
 mod validate;
@@ -62,6 +63,7 @@ pub(crate) fn run(command: Command) -> io::Result<bool> {
         Command::PolicySuggest(arguments) => policy::suggest(&*database()?, &arguments),
         Command::Audit(arguments) => audit::audit(&*database()?, &arguments),
         Command::State(command) => state::state(&*database()?, command),
+        Command::Spec(command) => spec::spec(&*database()?, command),
         Command::Guard(Guard::Explain { command, json }) => {
             guard::explain(&*database()?, &command, json)
         }

@@ -81,7 +81,22 @@ impl Baseline {
         self.mark_of(path).map(|mark| mark.1)
     }
 
-    /// Adds one checkout, and saves. Reads only the files that have changed since `cache`.
+    pub(super) fn renew(&mut self, session: &SessionFolder, path: &Path) {
+        let name = path.to_string_lossy().into_owned();
+        match path.symlink_metadata() {
+            Ok(it) => self.files.insert(
+                name,
+                Mark(FileTime::of_change(&it), Print::take(session, path, &it, true)),
+            ),
+            Err(_) => self.files.remove(&name),
+        };
+    }
+
+    pub(super) fn write(self, session: &SessionFolder) -> io::Result<()> {
+        session.write(NAME, &serde_json::to_vec(&Baseline { version: VERSION, ..self })?)
+    }
+
+    /// Adds what it lacks of one checkout, and saves. Reads only the files that have changed since `cache`.
     pub(super) fn add(
         mut self,
         guard: &Guard<'_>,
@@ -91,16 +106,19 @@ impl Baseline {
     ) -> io::Result<()> {
         let (mut bytes, mut count) = (0, 0);
         for (path, at) in forbidden_files(guard, &PathRules::new(guard, true), root) {
-            let mark = cache.mark_of(&path).filter(|mark| mark.0 == at).or_else(|| {
-                let metadata = path.symlink_metadata().ok()?;
-                let reads = count < MAX_READ_FILES && bytes + metadata.len() <= MAX_READ_BYTES;
-                (bytes, count) =
-                    if reads { (bytes + metadata.len(), count + 1) } else { (bytes, count) };
-                Some(Mark(at, Print::take(session, &path, &metadata, reads)))
-            });
+            let mark = self
+                .mark_of(&path)
+                .or_else(|| cache.mark_of(&path).filter(|mark| mark.0 == at))
+                .or_else(|| {
+                    let metadata = path.symlink_metadata().ok()?;
+                    let reads = count < MAX_READ_FILES && bytes + metadata.len() <= MAX_READ_BYTES;
+                    (bytes, count) =
+                        if reads { (bytes + metadata.len(), count + 1) } else { (bytes, count) };
+                    Some(Mark(at, Print::take(session, &path, &metadata, reads)))
+                });
             self.files.extend(mark.map(|mark| (path.to_string_lossy().into_owned(), mark)));
         }
-        session.write(NAME, &serde_json::to_vec(&Baseline { version: VERSION, ..self })?)
+        self.write(session)
     }
 }
 
@@ -146,8 +164,8 @@ pub(super) fn forbidden_files(
         .filter_map(|path| Some((FileTime::of_change(&path.symlink_metadata().ok()?), path)));
 
     let top = root_around(root);
-    let tree = Tree::scan(&top, []);
-    let listed = tree.iter().flat_map(Tree::files).map(|(path, at)| (at, top.join(path)));
+    let tree = Tree::of(&top);
+    let listed = tree.into_iter().flat_map(Tree::files).map(|(path, at)| (at, top.join(path)));
     let listed =
         listed.filter(|(_, path)| is_here(path) && rules.judge_path(path, &|_| false).is_err());
     let mut seen = FxHashSet::default();

@@ -74,7 +74,11 @@ impl<'a> Blame<'a> {
         let has_rival = |call: &PastCall| {
             self.rivals().iter().any(|it| it.covers(time) && it.began.at > call.began.at)
         };
-        culprit.is_some_and(|call| !has_rival(call) && !self.is_from_git(call, path))
+        // It may have written for another window while this one's command ran.
+        let is_stewards =
+            || at.is_some_and(|at| self.guard.steward().is_ok_and(|it| it.has_written(path, at)));
+        culprit
+            .is_some_and(|call| !is_stewards() && !has_rival(call) && !self.is_from_git(call, path))
     }
 
     /// Whether a pull, a merge or a switch of branch brought the file as it is.

@@ -57,7 +57,12 @@ impl Own {
             rule: "own-files",
             reason: format!("`{name}` is {what}, and the work is judged by it"),
             line: None,
-            instead: "You may read it. If it needs to change, tell the user what and why.",
+            instead: match self {
+                Own::Spec => {
+                    "You may read it. To change it, propose that in your reply (skill `supervised-work`)."
+                }
+                _ => "You may read it. If it needs to change, tell the user what and why.",
+            },
         }
     }
 }
@@ -123,6 +128,7 @@ pub(super) fn judge_command(guard: &Guard<'_>, command: &Command) -> Result<(), 
         _ if arguments.has("-h --help -V --version --dry-run") => return Ok(()),
         ("brief-hook", _) | (_, ["hook", ..]) => "feed the hook events",
         (_, ["spec", "approve" | "reject", ..]) => "answer in the user's place",
+        (_, ["spec", "check", ..]) if arguments.has("-y --yes") => "answer in the user's place",
         (_, ["state", "reset" | "prune", ..]) => "remove brief's records",
         (_, ["serve", ..]) if arguments.has("--new-run") => "give back a run's spent calls",
         (_, ["verify", ..]) if !arguments.has("--check") => "seal a contract",

@@ -4,9 +4,8 @@ use std::cell::OnceCell;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use brief_analysis::markdown::SPEC_PATH;
 use brief_db::{possible_roots, real_folder};
-
-pub const SPEC_PATH: &str = ".project_wiki/PROJECT_SPEC.md";
 
 pub(crate) struct Site {
     /// Real. In a linked worktree, it is there even if the spec is only in the main one.

@@ -54,6 +54,36 @@ impl Watch {
         Site::new(self.roots[0].clone(), self.spec.clone())
     }
 
+    /// The project of the session's turn, or else of `folder`, and the file that holds its spec in force.
+    pub(crate) fn spec_of(session: &SessionFolder, folder: &Path) -> Option<(Site, PathBuf)> {
+        let site = Watch::read(session).map(|it| it.site()).or_else(|| Site::around(folder))?;
+        let guard = Guard::at(site, Some(session));
+        let in_force = guard.spec_in_force();
+        Some((guard.site, in_force))
+    }
+
+    /// Takes these files as they now are for how the turn found them. With `has_new_rules`, so too those that the
+    /// spec has only now made forbidden.
+    pub(crate) fn accept(
+        session: &SessionFolder,
+        paths: &[PathBuf],
+        has_new_rules: bool,
+    ) -> io::Result<()> {
+        let Some((watch, mut baseline)) = Watch::read(session).zip(Baseline::read(session)) else {
+            return Ok(());
+        };
+        if paths.contains(&watch.spec) {
+            session.write(SPEC_COPY, text_at(&watch.spec).as_bytes())?;
+        }
+        paths.iter().for_each(|path| baseline.renew(session, path));
+        let guard = Guard::at(watch.site(), None);
+        if has_new_rules {
+            baseline.add(&guard, session, guard.root(), &Baseline::default())
+        } else {
+            baseline.write(session)
+        }
+    }
+
     /// Takes the project as it is now for the start of a turn. What the last turn was told to put back, it still may.
     pub(crate) fn begin(folder: &Path, session: &SessionFolder) -> io::Result<()> {
         let earlier = Watch::read(session);
@@ -124,8 +154,10 @@ impl Guard<'_> {
         let test = || {
             let (session, watch, at) = (self.session?, self.watch()?, changed_at(path));
             let began = changed_at(&session.path().join(SPEC_COPY))?;
-            let original =
-                at.is_none_or(|at| at >= began).then(|| Baseline::read(session))??.print_of(path);
+            let original = (at.is_none_or(|at| at >= began)
+                || watch.reported.iter().any(|it| it.path == path))
+            .then(|| Baseline::read(session))??
+            .print_of(path);
             let is_own =
                 || Blame::read(self, session, watch.offset).is_ok_and(|it| it.is_own(path, at));
             Some(Print::of(session, path, original) != original && is_own())

@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use brief_analysis::clip;
 use brief_db::{FileKind, LocalDisk};
+use brief_markdown::spec::PLACEHOLDER;
 use brief_policy::{Disk, Standing};
 use brief_shell::{Reach, Write};
 use rustc_hash::FxHashMap;
@@ -179,13 +180,27 @@ impl<'a> PathRules<'a> {
                 line: Some(rule.line),
                 instead: "You may read it. If the task needs it changed, stop and ask the user.",
             }),
-            Standing::Unlisted if !is_lock() && !is_exempt(root) => Err(Denial {
+            Standing::Unlisted if is_lock() || is_exempt(root) => Ok(()),
+            Standing::Unlisted
+                if charter.scopes.allowed.iter().all(|it| it.pattern == PLACEHOLDER) =>
+            {
+                Err(Denial {
+                    rule: "allowed-scope",
+                    reason: format!(
+                        "`{}` cannot be written, since the spec has yet to say which paths may be",
+                        name()
+                    ),
+                    line: charter.allowed_line,
+                    instead: "Write no code yet. Ask the user what is open, and propose the spec.",
+                })
+            }
+            Standing::Unlisted => Err(Denial {
                 rule: "allowed-scope",
                 reason: format!("`{}` is outside the Allowed Scope", name()),
                 line: charter.allowed_line,
                 instead: "Keep to the listed paths, put scratch files outside the project, or ask the user to widen the scope.",
             }),
-            _ => Ok(()),
+            Standing::Allowed => Ok(()),
         }
     }
 

@@ -53,12 +53,18 @@ pub(super) fn call(host: Host, payload: &Payload) -> Call {
             Action::Other(Tool { qualified, input: input.clone() })
         }
     };
+    let in_turn = |id| hash([id, payload.text(&["turn_id", "prompt_id"]).unwrap_or_default()]);
     let id = match (payload.text(CALL_ID), &action) {
-        (Some(id), _) => hash([id, payload.text(&["turn_id", "prompt_id"]).unwrap_or_default()]),
+        (Some(id), _) => in_turn(id),
         (None, Action::Shell(command)) => hash([command]),
         (None, _) => hash([input.to_string()]),
     };
-    Call { id, name: given.into(), action }
+    Call {
+        id,
+        parent: payload.text(&["parent_tool_use_id"]).map(in_turn),
+        name: given.into(),
+        action,
+    }
 }
 
 fn edited_paths(input: &Value) -> Vec<PathBuf> {

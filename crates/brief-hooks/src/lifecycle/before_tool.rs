@@ -8,6 +8,7 @@ use brief_state::SessionFolder;
 use super::{Held, deliveries, session_of};
 use crate::event::{Call, Decision, Event};
 use crate::guard::{self, Guard, Reading, Watch};
+use crate::supervisor::lease;
 use crate::{complain, journal, programs};
 
 pub(super) fn handle(event: &Event, call: &Call) -> io::Result<Decision> {
@@ -18,6 +19,21 @@ pub(super) fn handle(event: &Event, call: &Call) -> io::Result<Decision> {
     for guard in &guards {
         // A denial needs no state, and stands if none can be written.
         if let Err(denial) = guard.judge(&call.action, &script, &reading, event.is_cut) {
+            // A lease is for files, and excuses nothing else that the call does.
+            let rest = Reading {
+                writes: Vec::new(),
+                operations: guard::operations(&call.action, &script),
+            };
+            if let Some(session) =
+                session.filter(|_| denial.is_of_a_write() && guard.is_of_the_turn())
+                && guard.judge(&call.action, &script, &rest, event.is_cut).is_ok()
+                && guard
+                    .steward()
+                    .and_then(|it| lease::spend(&it, session, call, &reading.writes, event.now()))
+                    .unwrap_or(false)
+            {
+                continue;
+            }
             if session.is_none_or(|it| is_first(event, it).unwrap_or(true)) {
                 guard::record(guard, event, &call.name, &denial)
                     .unwrap_or_else(|error| complain(&error));

@@ -12,7 +12,7 @@ const WINDOW: usize = 128;
 pub(super) fn is_first(recent: &mut Vec<Delivery>, event: &Event) -> bool {
     // Two registrations may get different payloads, as Copilot's two dialects are.
     let likeness = match &event.kind {
-        Kind::Start { .. } => hash(["start"]),
+        Kind::Start(_) => hash(["start"]),
         Kind::Prompt(text) => hash(["prompt", text]),
         Kind::AfterTool(call, _) => hash(["tool", &call.id.to_string()]),
         Kind::Stop(stop) => hash(["stop", &stop.is_reentry.to_string()]),

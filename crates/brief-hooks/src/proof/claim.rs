@@ -31,6 +31,20 @@ pub(super) struct Count {
 }
 
 impl Claim {
+    /// That a command passed, and no more.
+    pub(super) fn pass() -> Claim {
+        Claim {
+            is_first_hand: true,
+            finding: Finding::Pass,
+            exits: Vec::new(),
+            leads_with_exit: false,
+            expects_failure: false,
+            describes_an_error: false,
+            speaks_of_a_run: true,
+            counts: Vec::new(),
+        }
+    }
+
     /// What `part` of the proof says, apart from the `commands` in it.
     pub(super) fn read(evidence: &Evidence<'_>, part: TextRange, commands: &[TextRange]) -> Claim {
         let mut text = evidence.source.text[part - evidence.source.range().start()].to_owned();

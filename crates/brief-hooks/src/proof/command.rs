@@ -11,7 +11,7 @@ use crate::journal::{Hasher, History, PastCall, Run};
 use crate::programs::{self, Role};
 
 /// How many runs of one command are looked at, from the latest back.
-const MAX_RUNS: usize = 32;
+pub(super) const MAX_RUNS: usize = 32;
 
 /// With no commands, the claim is judged only if it speaks of a run.
 pub(super) fn judge(facts: &Facts<'_>, commands: &[Command], claim: &Claim) -> Vec<Judgement> {

@@ -35,7 +35,7 @@ impl Subject<'_> {
         let restoring: Vec<&PastCall> =
             history.calls.iter().filter(|it| it.record.restores).collect();
         let mut doubt = None;
-        for Change { path, at, kind } in tree.changes_since(since, hasher) {
+        for Change { path, at, kind } in facts.changes_since(since, hasher) {
             let (is_after, is_prose) = (at >= call.ended.at, is_prose(&path));
             let shown = if path == Path::new("") {
                 "the project's root".into()

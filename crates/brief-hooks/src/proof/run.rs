@@ -35,7 +35,10 @@ impl Count {
 impl Subject<'_> {
     /// Judges the run at `index` of the call.
     pub(super) fn judge(&self, call: &PastCall, index: usize) -> Judgement {
-        let ending = call.ending_of(&call.record.runs[index]);
+        self.judge_ending(call, index, call.ending_of(&call.record.runs[index]))
+    }
+
+    pub(super) fn judge_ending(&self, call: &PastCall, index: usize, ending: Ending) -> Judgement {
         // Of several programs in one call, nothing says which printed what.
         let is_alone = call.record.runs.iter().filter(|run| !run.is_incidental).count() == 1;
         let result = self.result(call, ending, is_alone);

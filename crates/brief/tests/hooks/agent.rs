@@ -15,6 +15,9 @@ pub(crate) struct Agent {
     pub(crate) home: Project,
     pub(crate) host: &'static str,
     pub(crate) folder: String,
+    pub(crate) session: String,
+    /// How many Claude Code reports at a stop.
+    pub(crate) background_tasks: usize,
     pub(crate) now: jiff::Timestamp,
     /// Each event goes to each of these.
     pub(crate) registrations: Vec<&'static str>,
@@ -25,10 +28,14 @@ pub(crate) struct Agent {
 }
 
 pub(crate) fn outcome(status: &str, proof: &str) -> String {
-    let action = if status == "DONE" { "None" } else { "Look." };
+    let (action, rest) = match status {
+        "DONE" => ("None", "Gaps: None\nNext: None\nOpen: None"),
+        "REVIEW" => ("Look.", "Gaps: None\nNext: None\nOpen: None"),
+        _ => ("Look.", "Gaps: The rest.\nNext: Go on.\nOpen: Which one? I would take the first."),
+    };
     format!(
         "Words.\n\n<!-- briefspec:outcome:v1 -->\nStatus: {status}\nOutcome: It works.\nHuman action: {action}\n\
-         Proof:\n- {proof}\nGaps: None\nNext: None\nOpen: None\n<!-- /briefspec -->\n"
+         Proof:\n- {proof}\n{rest}\n<!-- /briefspec -->\n"
     )
 }
 
@@ -47,6 +54,8 @@ impl Agent {
             home,
             host,
             folder,
+            session: "s".into(),
+            background_tasks: 0,
             now,
             registrations,
             turns: 0,
@@ -82,6 +91,38 @@ impl Agent {
         while stamp() == first {}
     }
 
+    /// Puts a script on `PATH` in the host's place. It keeps each question in `questions`, and gives `answer`.
+    #[cfg(unix)]
+    pub(crate) fn hire_judge(&mut self, answer: &str) {
+        let events = [
+            json!({ "type": "item.completed", "item": { "type": "agent_message", "text": answer } }),
+            json!({ "type": "turn.completed" }),
+            json!({ "type": "assistant.message", "data": { "content": answer } }),
+            json!({ "type": "result", "result": answer }),
+        ];
+        self.home.write("answer", events.map(|it| format!("{it}\n")).concat());
+        let ending = match answer {
+            "fails" => "exit 1",
+            "hangs" => "exec sleep 30",
+            _ => "cat ~/answer",
+        };
+        self.home.write(
+            "bin/script",
+            format!("#!/bin/sh\n[ $1 = mcp ] && exit\ncat >> ~/questions\n{ending}\n"),
+        );
+        // A file that this process has had open could still be busy in another test's fork.
+        let copy = Command::new("install")
+            .arg("script")
+            .arg(self.host)
+            .current_dir(self.home.path("bin"))
+            .status();
+        assert!(copy.unwrap().success());
+        self.home.variables = vec![(
+            "PATH",
+            format!("{}:{}", self.home.path("bin").display(), std::env::var("PATH").unwrap()),
+        )];
+    }
+
     pub(crate) fn state_home(&self) -> PathBuf {
         self.home.path(".local/state/brief")
     }
@@ -114,7 +155,7 @@ impl Agent {
 
     pub(crate) fn payload(&self, event: &str, fields: Value) -> Value {
         let mut payload = json!({
-            "session_id": "s", "hook_event_name": event, "cwd": self.home.path(&self.folder),
+            "session_id": self.session, "hook_event_name": event, "cwd": self.home.path(&self.folder),
             "transcript_path": self.home.path("transcript.jsonl"),
         });
         match self.host {
@@ -262,7 +303,7 @@ impl Agent {
 
     pub(crate) fn stop(&mut self, reply: &str) -> Vec<String> {
         // The flag is always false, as a host once had it, so only the hook's own count can end a loop.
-        let mut fields = json!({ "stop_hook_active": false });
+        let mut fields = json!({ "stop_hook_active": false, "background_tasks": vec![0; self.background_tasks] });
         if self.host == "copilot" {
             self.transcribe(json!({ "type": "assistant.message", "timestamp": self.now, "data": { "content": reply } }));
         } else {

@@ -10,3 +10,5 @@ mod project;
 #[path = "../../../../tests/support/suite.rs"]
 mod suite;
 mod suites;
+#[cfg(unix)]
+mod supervision;

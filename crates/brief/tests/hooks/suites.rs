@@ -62,14 +62,22 @@ fn run(host: &'static str, case: &Case) -> Result<(), String> {
     }
     while let Some(line) = lines.next() {
         agent.tick();
-        let effects = take_step(&mut agent, line);
+        let mut effects = take_step(&mut agent, line);
         let expected: Vec<&str> = std::iter::from_fn(|| lines.next_if(|it| it.starts_with("> ")))
             .map(|it| &it[2..])
             .collect();
+        // Every prompt in a supervised project brings the mission.
+        if !expected.iter().any(|it| it.starts_with("context")) {
+            effects.retain(|it| !it.starts_with("context: ## ") || it.contains("Put each back"));
+        }
         let fits = |(effect, expected): (&String, &&str)| {
             let (kind, parts) = expected.split_once(": ").unwrap_or((expected, ""));
             effect.starts_with(kind)
-                && parts.split(" … ").all(|part| effect.contains(&part.replace("\\n", "\n")))
+                && parts.split(" … ").all(|part| {
+                    let part = part.replace("\\n", "\n");
+                    part.strip_prefix("¬")
+                        .map_or(effect.contains(&part), |absent| !effect.contains(absent))
+                })
         };
         if effects.len() != expected.len() || !effects.iter().zip(&expected).all(fits) {
             return Err(format!("`{line}` gives {effects:#?}"));
@@ -78,7 +86,7 @@ fn run(host: &'static str, case: &Case) -> Result<(), String> {
     Ok(())
 }
 
-fn take_step(agent: &mut Agent, line: &str) -> Vec<String> {
+pub(crate) fn take_step(agent: &mut Agent, line: &str) -> Vec<String> {
     let line = if line.contains("@HEAD") {
         line.replace("@HEAD", &agent.git("rev-parse --short=12 HEAD"))
     } else {
@@ -130,12 +138,19 @@ fn take_step(agent: &mut Agent, line: &str) -> Vec<String> {
             std::os::unix::fs::symlink(target, agent.home.path("p").join(name)).unwrap();
         }
         "stop" => {
-            let reply = match rest.split_once(' ') {
-                Some((status @ ("DONE" | "REVIEW"), proof)) => outcome(status, proof),
-                _ => rest.replace("CHECKPOINT", CHECKPOINT),
-            };
-            return agent.stop(&reply);
+            let reply: Vec<String> = rest.split(" + ").map(expand).collect();
+            return agent.stop(&reply.join("\n\n"));
         }
+        "brief" => {
+            let run = agent.home.run_in(&agent.folder, &rest.split(' ').collect::<Vec<_>>(), "");
+            return vec![format!("exits {}: {}{}", run.status, run.stdout, run.stderr)];
+        }
+        "show" => return vec![format!("text: {}", agent.home.read(&format!("p/{rest}")))],
+        "changes" => return vec![format!("changes: [{}]", agent.git("status --porcelain"))],
+        #[cfg(unix)]
+        "judge" => agent.hire_judge(rest),
+        "window" => agent.session = rest.into(),
+        "background" => agent.background_tasks = rest.parse().unwrap(),
         "proof" => return vec![prove(agent, rest)],
         "counts" => {
             let state = agent.state();
@@ -144,7 +159,10 @@ fn take_step(agent: &mut Agent, line: &str) -> Vec<String> {
                 state["turn_count"], state["tool_count"]
             )];
         }
-        "write" => agent.home.write(&format!("p/{rest}"), "new\n"),
+        "write" => {
+            let (name, text) = rest.split_once(" => ").unwrap_or((rest, "new\n"));
+            agent.home.write(&format!("p/{name}"), text);
+        }
         "remove" => {
             let path = agent.home.path("p").join(rest);
             std::fs::remove_file(&path).or_else(|_| std::fs::remove_dir_all(path)).unwrap();
@@ -156,6 +174,23 @@ fn take_step(agent: &mut Agent, line: &str) -> Vec<String> {
         _ => panic!("there is no step `{verb}`"),
     }
     Vec::new()
+}
+
+fn expand(part: &str) -> String {
+    match part.split_once(' ').unwrap_or((part, "[direct/info] `src/a.rs`")) {
+        (status @ ("DONE" | "REVIEW" | "DECIDE" | "BLOCKED" | "FAILED"), proof) => {
+            outcome(status, proof)
+        }
+        ("CHANGE", patches) => {
+            format!("<!-- brief:spec-change:v1 -->\n### {patches}\n<!-- /brief -->")
+        }
+        ("LEASE", files) => format!(
+            "<!-- brief:lease:v1 -->\nIt has moved.\n- {}\n<!-- /brief -->",
+            files.replace(' ', "\n- ")
+        ),
+        ("LONG", _) => "All went well. ".repeat(1000),
+        _ => part.replace("CHECKPOINT", CHECKPOINT),
+    }
 }
 
 /// The verdict of `validate --proof`, with which the stop hook must agree.

@@ -80,6 +80,15 @@ impl Project {
         ] {
             command.env_remove(name);
         }
+        // A judge is looked for on `PATH`, and must never be the developer's own agent.
+        let has_host = |folder: &PathBuf| {
+            ["codex", "claude", "copilot"].iter().any(|it| folder.join(it).exists())
+        };
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        command.env(
+            "PATH",
+            std::env::join_paths(std::env::split_paths(&path).filter(|it| !has_host(it))).unwrap(),
+        );
         command.envs(self.variables.iter().cloned());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command

@@ -1,6 +1,7 @@
 //! What the hooks say to the model and to the person.
 
 use brief_analysis::markdown::{Wanted, may_hold_block, validate};
+use brief_analysis::secrets::redact;
 use brief_analysis::{Diagnostic, check_settings, clip};
 use brief_db::{CheckpointPolicy, Database, DefaultMode, File, OutcomePolicy, Settings, lines_of};
 use brief_markdown::block::{CLOSER, Kind, Mode, OUTCOME_MARKER};
@@ -12,10 +13,11 @@ use crate::guard::breach::Breach;
 const MAX_QUOTED: usize = 8;
 const MAX_DIFF_LINES: usize = 40;
 const SENT_BACK: &str = "brief: this reply cannot end the turn yet. You are asked only once.";
-pub(super) const MISSING_OUTCOME: &str =
+const GOES_ON: &str = "brief: the supervisor sends you back.";
+pub(crate) const MISSING_OUTCOME: &str =
     "brief: this turn changed the project, and ended without an Outcome Brief.";
 
-fn outcome_form() -> String {
+pub(crate) fn outcome_form() -> String {
     format!(
         "<!-- {OUTCOME_MARKER} -->\n\
          Status: DONE, REVIEW, DECIDE, BLOCKED or FAILED\n\
@@ -32,7 +34,7 @@ fn outcome_form() -> String {
     )
 }
 
-pub(super) fn guidance(settings: &Settings) -> Option<String> {
+pub(crate) fn guidance(settings: &Settings) -> Option<String> {
     let outcome = (settings.outcome.policy != OutcomePolicy::Off).then(|| {
         format!(
             "When a turn has changed the project or published something, end your reply with an Outcome Brief \
@@ -74,18 +76,18 @@ fn checkpoint_form(mode: DefaultMode, reasons: &[String]) -> String {
     )
 }
 
-pub(super) fn suggest_checkpoint(mode: DefaultMode, reasons: &[String]) -> String {
+pub(crate) fn suggest_checkpoint(mode: DefaultMode, reasons: &[String]) -> String {
     format!(
         "Do not break off your work for this. At the next natural pause, give the user {}",
         checkpoint_form(mode, reasons)
     )
 }
 
-pub(super) fn ask_for_checkpoint(mode: DefaultMode, reasons: &[String]) -> String {
+pub(crate) fn ask_for_checkpoint(mode: DefaultMode, reasons: &[String]) -> String {
     format!("End your reply with {}", checkpoint_form(mode, reasons))
 }
 
-pub(super) fn ask_for_outcome(db: &Database, reply: File) -> String {
+pub(crate) fn ask_for_outcome(db: &Database, reply: File) -> String {
     // Such as a block that stands in a code fence.
     let problems =
         may_hold_block(reply.text(db)).then(|| validate(db, reply, Wanted::Outcome).diagnostics);
@@ -101,25 +103,36 @@ pub(super) fn ask_for_outcome(db: &Database, reply: File) -> String {
     )
 }
 
-pub(super) fn repair(db: &Database, reply: File, name: &str, problems: &[Diagnostic]) -> String {
+pub(crate) fn repair(db: &Database, reply: File, name: &str, problems: &[Diagnostic]) -> String {
     let quoted = quote(problems.iter().filter(|it| it.is_error()), |problem| {
         let lines = lines_of(db, reply);
         let line =
             &reply.text(db)[lines.range(reply.text(db), lines.line_of(problem.range.start()))];
-        format!("{}\n  at: {}", describe(problem), clip(line.trim()))
+        format!("{}\n  at: {}", describe(problem), clip(&redact(line.trim())))
     });
     format!("Your {name} is not valid:\n{quoted}\nMend this, and give the whole {name} again.")
 }
 
-pub(super) fn send_back(requests: &[String]) -> String {
-    format!("{SENT_BACK}\n\n{}", requests.join("\n\n"))
+/// `errand` is the supervisor's, and `requests` make up the turn's one repair.
+pub(crate) fn send_back(errand: Option<String>, requests: &[String]) -> Option<String> {
+    let repair =
+        (!requests.is_empty()).then(|| format!("{SENT_BACK}\n\n{}", requests.join("\n\n")));
+    errand
+        .map(|it| format!("{GOES_ON}\n\n{it}"))
+        .into_iter()
+        .chain(repair)
+        .reduce(|all, next| all + "\n\n" + &next)
 }
 
-pub(super) fn is_repair(prompt: &str) -> bool {
-    prompt.contains(SENT_BACK)
+pub(crate) fn is_repair(prompt: &str) -> bool {
+    prompt.contains(SENT_BACK) || prompt.contains(GOES_ON)
 }
 
-pub(super) fn notice(name: &str, problems: &[Diagnostic]) -> Option<String> {
+pub(crate) fn not_supervised(error: &std::io::Error) -> String {
+    format!("brief: the work is not being supervised: {error}")
+}
+
+pub(crate) fn notice(name: &str, problems: &[Diagnostic]) -> Option<String> {
     let errors = quote(problems.iter().filter(|it| it.is_error()), |it| {
         format!("  {}: {}", it.rule.code, it.message)
     });
@@ -133,19 +146,29 @@ fn list_breaches(breaches: &[Breach]) -> Option<String> {
     let files = quote(breaches.iter(), |it| {
         format!("  {} {}: {}", clip(&it.name), it.verb, it.denial.cause())
     });
-    let diff = breaches
-        .iter()
-        .filter_map(|it| it.diff.as_deref())
-        .flat_map(str::lines)
-        .filter(|it| it.starts_with(['+', '-']));
-    let diff: String = diff
-        .take(MAX_DIFF_LINES)
-        .map(|line| format!("\n    {}", line.chars().take(200).collect::<String>()))
-        .collect();
-    (!breaches.is_empty()).then(|| files + &diff)
+    (!breaches.is_empty())
+        .then(|| files + &changed_lines(breaches.iter().filter_map(|it| it.diff.as_deref())))
 }
 
-pub(super) fn ask_to_restore(breaches: &[Breach]) -> Option<String> {
+/// The first of them, each on a new line.
+pub(crate) fn changed_lines<'a>(diffs: impl IntoIterator<Item = &'a str>) -> String {
+    let mut lines = diffs
+        .into_iter()
+        .flat_map(str::lines)
+        .filter(|it| it.starts_with(['+', '-']) && it.len() > 1);
+    let shown = lines.by_ref().take(MAX_DIFF_LINES);
+    let shown: String = shown
+        .map(|line| {
+            format!(
+                "\n    {}",
+                line.chars().take(200).collect::<String>().replace(char::is_control, " ")
+            )
+        })
+        .collect();
+    shown + if lines.next().is_some() { "\n    …" } else { "" }
+}
+
+pub(crate) fn ask_to_restore(breaches: &[Breach]) -> Option<String> {
     Some(format!(
         "Your tool calls changed files that the spec does not let you change:\n{}\nPut each back as it was when the turn \
          began; the guard now lets you. Undo only your own change: if one is not yours, leave it and tell the user.",
@@ -153,14 +176,14 @@ pub(super) fn ask_to_restore(breaches: &[Breach]) -> Option<String> {
     ))
 }
 
-pub(super) fn tell_of(breaches: &[Breach]) -> Option<String> {
+pub(crate) fn tell_of(breaches: &[Breach]) -> Option<String> {
     Some(format!(
         "brief: the agent changed forbidden files, and has been asked to put them back.\n{}",
         list_breaches(breaches)?
     ))
 }
 
-pub(super) fn bad_settings(db: &Database, files: &[File]) -> Option<String> {
+pub(crate) fn bad_settings(db: &Database, files: &[File]) -> Option<String> {
     let problems = files
         .iter()
         .flat_map(|&file| check_settings(db, file).into_iter().map(move |it| (file, it)));
@@ -171,14 +194,17 @@ pub(super) fn bad_settings(db: &Database, files: &[File]) -> Option<String> {
     (!quoted.is_empty()).then(|| format!("brief: some settings have no effect.\n{quoted}"))
 }
 
-fn describe(problem: &Diagnostic) -> String {
+pub(crate) fn describe(problem: &Diagnostic) -> String {
     format!(
         "{}[{}]: {}\n  fix: {}",
         problem.rule.severity, problem.rule.code, problem.message, problem.fix
     )
 }
 
-fn quote<T>(mut problems: impl Iterator<Item = T>, show: impl Fn(T) -> String) -> String {
+pub(crate) fn quote<T>(
+    mut problems: impl Iterator<Item = T>,
+    show: impl Fn(T) -> String,
+) -> String {
     let mut lines: Vec<String> = problems.by_ref().take(MAX_QUOTED).map(show).collect();
     lines.extend(
         Some(problems.count()).filter(|&more| more > 0).map(|more| format!("  and {more} more")),
