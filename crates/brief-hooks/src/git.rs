@@ -2,8 +2,13 @@
 //!
 //! That rules out whatever compares contents, such as `git status`, since it runs the repository's filters.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+
+use brief_db::real_folder;
+
+use crate::tree::root_around;
 
 /// How far back a deleted file is looked for.
 const RECENT_COMMITS: &str = "--skip=1000";
@@ -64,7 +69,16 @@ pub(crate) fn push_address(root: &Path, remote: &str) -> Option<String> {
 }
 
 pub(crate) fn has_tag(root: &Path, name: &str) -> bool {
-    ask(root, &["show-ref", "--verify", "-q", &format!("refs/tags/{name}")]).is_some()
+    let name = format!("refs/tags/{name}");
+    // Nearly every name that is pushed is a branch's, and git is slow to say so.
+    let is_surely_none = |git: PathBuf| {
+        let packed = fs::read(git.join("packed-refs")).unwrap_or_default();
+        !git.join("reftable").exists()
+            && !git.join(&name).exists()
+            && memchr::memmem::find(&packed, name.as_bytes()).is_none()
+    };
+    !shared_git_folder(&root_around(root)).is_some_and(is_surely_none)
+        && ask(root, &["show-ref", "--verify", "-q", &name]).is_some()
 }
 
 /// The remote that `gh repo set-default` chose.
@@ -79,14 +93,22 @@ pub(crate) fn is_as_staged(root: &Path, path: &Path) -> bool {
     let plain =
         |bytes: Vec<u8>| bytes.into_iter().filter(|&byte| byte != b'\r').collect::<Vec<_>>();
     ask(root, &["cat-file", "blob", &format!(":./{inside}")]).map(plain)
-        == std::fs::read(path).ok().map(plain)
+        == fs::read(path).ok().map(plain)
 }
 
 /// How many times this checkout's `HEAD` has moved.
 pub(crate) fn moves(root: &Path) -> usize {
-    line(root, &["rev-list", "-g", "--count", "HEAD", "--"])
-        .and_then(|it| it.parse().ok())
-        .unwrap_or(0)
+    let top = root_around(root);
+    let git = pointer(&top, ".git").unwrap_or_else(|| top.join(".git"));
+    // It is asked at each prompt, so git is started only where the log is no plain file.
+    match git.join("reftable").exists() {
+        true => line(root, &["rev-list", "-g", "--count", "HEAD", "--"])
+            .and_then(|it| it.parse().ok())
+            .unwrap_or(0),
+        false => {
+            memchr::memchr_iter(b'\n', &fs::read(git.join("logs/HEAD")).unwrap_or_default()).count()
+        }
+    }
 }
 
 /// The files of the commits made after that many `moves`, of those whose second `is_wanted`. A merge has none.
@@ -137,4 +159,21 @@ pub(crate) fn has_commit(root: &Path, id: &str) -> Option<bool> {
     }
     (ask(root, &["rev-parse", "--is-shallow-repository"])?.trim_ascii() == b"false")
         .then_some(false)
+}
+
+/// The folder that all worktrees of a repository share, if `folder` is a checkout.
+pub(crate) fn shared_git_folder(folder: &Path) -> Option<PathBuf> {
+    let git = folder.join(".git");
+    if git.metadata().ok()?.is_dir() {
+        Some(git)
+    } else {
+        pointer(&pointer(folder, ".git")?, "commondir")
+    }
+}
+
+/// Where one of git's files of one path leads.
+pub(crate) fn pointer(folder: &Path, name: &str) -> Option<PathBuf> {
+    let file = folder.join(name);
+    let text = fs::read_to_string(Some(&file).filter(|it| it.is_file())?).ok()?;
+    Some(real_folder(&folder.join(text.trim_start_matches("gitdir:").trim())))
 }

@@ -10,6 +10,7 @@ mod contract;
 mod own;
 mod remote;
 mod site;
+mod survey;
 mod watch;
 mod writes;
 

@@ -64,6 +64,7 @@ fn answer(options: Options) -> io::Result<String> {
     if std::env::var_os(brief_model::CHILD_VARIABLE).is_some() {
         return Ok("{}".into());
     }
+    lifecycle::look_ahead(&event);
     let is_tool = matches!(event.kind, Kind::BeforeTool(_) | Kind::AfterTool(..));
     let work = move || Ok(hosts::reply(&options, &event, &lifecycle::handle(&event)?));
     // A tool's events are many, and read no tree, so they are spared the cost of a thread.

@@ -10,6 +10,7 @@ use std::io;
 use std::mem::ManuallyDrop;
 use std::path::Path;
 
+use brief_analysis::markdown::may_hold_block;
 use brief_db::{CheckpointPolicy, Configuration, Database, OutcomePolicy, Settings};
 use brief_shell::Script;
 use brief_state::{Host, LockedSession, SessionFolder, SessionState};
@@ -19,7 +20,7 @@ use crate::event::{Action, Call, Decision, Event, Kind, Report, Start};
 use crate::guard::{self, Watch, breach};
 use crate::journal::{self, Entry};
 use crate::supervisor::{self, Supervisor, lease};
-use crate::tree::{Ignores, root_around};
+use crate::tree::{Ignores, Tree, root_around};
 use crate::{complain, messages, programs};
 
 /// One event, with its session held.
@@ -64,6 +65,19 @@ fn session_of(event: &Event) -> io::Result<SessionFolder> {
     let id =
         event.session.as_deref().ok_or_else(|| io::Error::other("the event names no session"))?;
     Ok(SessionFolder::of(&brief_state::home()?, event.host, id))
+}
+
+/// Starts on the tree if the event is likely to need it.
+pub(crate) fn look_ahead(event: &Event) {
+    let is_supervised = || guard::Site::around(&event.folder).is_some();
+    let is_likely = match &event.kind {
+        Kind::Prompt(text) => !messages::is_repair(text) && is_supervised(),
+        Kind::Stop(stop) => stop.reply.as_deref().is_some_and(may_hold_block) || is_supervised(),
+        _ => false,
+    };
+    if is_likely && !event.is_from_subagent {
+        Tree::look_ahead(event.folder.clone());
+    }
 }
 
 /// `None` if another registration has delivered the event. The decision stands only once the state is saved,

@@ -3,10 +3,11 @@
 
 mod walk;
 
-use std::cell::RefCell;
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use brief_db::{MANIFEST_NAME, possible_roots, real_folder};
 use brief_state::FileTime;
@@ -54,13 +55,18 @@ pub(crate) enum ChangeKind {
 }
 
 impl Tree {
-    /// As it was when this thread first asked, since a hook sees one moment. `None` if there are too many files.
+    /// As it was when it was first asked for, since a hook sees one moment. `None` if there are too many files.
     pub(crate) fn of(root: &Path) -> Option<&'static Tree> {
-        thread_local!(static SCANNED: RefCell<FxHashMap<PathBuf, Option<&'static Tree>>> = RefCell::default());
         // The process is about to end, and freeing a large tree takes time.
-        SCANNED.with_borrow_mut(|all| {
-            *all.entry(root.into()).or_insert_with(|| Some(Box::leak(Tree::scan(root)?.into())))
-        })
+        static SCANNED: Mutex<BTreeMap<PathBuf, Option<&'static Tree>>> =
+            Mutex::new(BTreeMap::new());
+        let mut all = SCANNED.lock().unwrap_or_else(PoisonError::into_inner);
+        *all.entry(root.into()).or_insert_with(|| Some(Box::leak(Tree::scan(root)?.into())))
+    }
+
+    /// Begins on the tree around `folder`, since git takes as long as all the rest of an event.
+    pub(crate) fn look_ahead(folder: PathBuf) {
+        let _ = std::thread::Builder::new().spawn(move || Tree::of(&root_around(&folder)));
     }
 
     fn scan(root: &Path) -> Option<Tree> {

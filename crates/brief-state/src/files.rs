@@ -50,7 +50,12 @@ impl Files {
     }
 
     pub fn write(&self, name: &str, version: u32, rest: &impl Serialize) -> io::Result<()> {
-        self.replace(name, &serde_json::to_vec(&Versioned { version, rest })?)
+        let bytes = serde_json::to_vec(&Versioned { version, rest })?;
+        if fs::read(self.0.join(name)).is_ok_and(|old| old == bytes) {
+            Ok(())
+        } else {
+            self.replace(name, &bytes)
+        }
     }
 
     /// It does not wait for the disk: a power cut costs counters, and a wait would slow each tool call.

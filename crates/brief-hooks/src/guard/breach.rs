@@ -7,8 +7,9 @@ use std::path::Path;
 use brief_state::SessionFolder;
 use rustc_hash::FxHashSet;
 
-use super::baseline::{Baseline, Print, forbidden_files};
+use super::baseline::Print;
 use super::blame::Blame;
+use super::survey::Survey;
 use super::watch::{Reported, SPEC_COPY, Watch};
 use super::writes::PathRules;
 use super::{Denial, Guard, text_at};
@@ -30,16 +31,20 @@ pub(crate) fn find(session: &SessionFolder) -> io::Result<Vec<Breach>> {
     let Some(mut watch) = Watch::read(session) else { return Ok(Vec::new()) };
     let guard = &Guard::at(watch.site(), Some(session));
     let blame = Blame::read(guard, session, watch.offset)?;
-    let Some(baseline) = (!blame.calls.is_empty()).then(|| Baseline::read(session)).flatten()
-    else {
+    if blame.calls.is_empty() {
         return Ok(Vec::new());
-    };
+    }
     let rules = PathRules::new(guard, true);
     // A worktree that has been removed takes its files along.
     let (roots, removed): (Vec<_>, Vec<_>) =
         watch.roots.iter().partition(|it| guard.site.roots().contains(it) && it.exists());
-    let present: Vec<_> =
-        roots.into_iter().flat_map(|root| forbidden_files(guard, &rules, root)).collect();
+    let surveys: Vec<_> = roots.into_iter().map(|root| Survey::of(guard, &rules, root)).collect();
+    let Some(baseline) =
+        (!watch.is_intact(&surveys, session)).then(|| watch.baseline(session)).flatten()
+    else {
+        return Ok(Vec::new());
+    };
+    let present: Vec<_> = surveys.into_iter().flat_map(Survey::forbidden).collect();
     let changed = present.iter().filter(|(path, at)| baseline.time_of(path) != Some(*at));
     let paths: FxHashSet<&Path> = present.iter().map(|it| &*it.0).collect();
     // One that is only no longer listed, as after the user has widened the scope, is not missing.

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use brief_analysis::markdown::SPEC_PATH;
 use brief_db::{possible_roots, real_folder};
 
+use crate::git::{pointer, shared_git_folder};
+
 pub(crate) struct Site {
     /// Real. In a linked worktree, it is there even if the spec is only in the main one.
     pub(crate) root: PathBuf,
@@ -69,21 +71,4 @@ impl Site {
         let inside = inside.to_string_lossy();
         Some((root, if cfg!(windows) { inside.replace('\\', "/") } else { inside.into() }))
     }
-}
-
-/// The folder that all worktrees of a repository share, if `folder` is a checkout.
-fn shared_git_folder(folder: &Path) -> Option<PathBuf> {
-    let git = folder.join(".git");
-    if git.metadata().ok()?.is_dir() {
-        Some(git)
-    } else {
-        pointer(&pointer(folder, ".git")?, "commondir")
-    }
-}
-
-/// Where one of git's files of one path leads.
-fn pointer(folder: &Path, name: &str) -> Option<PathBuf> {
-    let file = folder.join(name);
-    let text = fs::read_to_string(Some(&file).filter(|it| it.is_file())?).ok()?;
-    Some(real_folder(&folder.join(text.trim_start_matches("gitdir:").trim())))
 }

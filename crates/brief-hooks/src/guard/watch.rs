@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use brief_state::{FileTime, SessionFolder};
 use serde::{Deserialize, Serialize};
 
-use super::baseline::{Baseline, Print};
+use super::baseline::{Baseline, Mark, Print};
 use super::blame::Blame;
+use super::survey::Survey;
+use super::writes::PathRules;
 use super::{Guard, Site, text_at};
 use crate::git;
 
@@ -28,6 +30,12 @@ pub(crate) struct Watch {
     /// Where the turn starts in the journal.
     pub(super) offset: u64,
     pub(super) reported: Vec<Reported>,
+    /// That of the survey which the baseline was made from, unless it has been added to.
+    #[serde(default)]
+    seal: Option<u64>,
+    /// These stand in for the baseline's own, which is too large to write again for each.
+    #[serde(default)]
+    accepted: Vec<(PathBuf, Option<Mark>)>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -69,19 +77,46 @@ impl Watch {
         paths: &[PathBuf],
         has_new_rules: bool,
     ) -> io::Result<()> {
-        let Some((watch, mut baseline)) = Watch::read(session).zip(Baseline::read(session)) else {
-            return Ok(());
-        };
+        let Some(mut watch) = Watch::read(session) else { return Ok(()) };
         if paths.contains(&watch.spec) {
             session.write(SPEC_COPY, text_at(&watch.spec).as_bytes())?;
         }
-        paths.iter().for_each(|path| baseline.renew(session, path));
-        let guard = Guard::at(watch.site(), None);
+        watch.accepted.retain(|it| !paths.contains(&it.0));
+        watch.accepted.extend(paths.iter().map(|path| (path.clone(), Mark::of(session, path))));
         if has_new_rules {
-            baseline.add(&guard, session, guard.root(), &Baseline::default())
-        } else {
-            baseline.write(session)
+            let guard = Guard::at(watch.site(), None);
+            watch.extend(&guard, guard.root(), session)?;
         }
+        watch.write(session)
+    }
+
+    /// Adds to the baseline what it lacks of one checkout.
+    fn extend(
+        &mut self,
+        guard: &Guard<'_>,
+        root: &Path,
+        session: &SessionFolder,
+    ) -> io::Result<()> {
+        let rules = PathRules::new(guard, true);
+        let survey = Survey::of(guard, &rules, root);
+        if self.seal == Some(survey.seal()) {
+            return Ok(());
+        }
+        self.seal = None;
+        self.baseline(session).unwrap_or_default().add(survey, session, &Baseline::default())
+    }
+
+    pub(super) fn baseline(&self, session: &SessionFolder) -> Option<Baseline> {
+        let mut baseline = Baseline::read(session)?;
+        self.accepted.iter().for_each(|(path, mark)| baseline.set(path, *mark));
+        Some(baseline)
+    }
+
+    /// Whether the turn has changed none of the surveyed files.
+    pub(super) fn is_intact(&self, surveys: &[Survey<'_>], session: &SessionFolder) -> bool {
+        matches!(surveys, [survey] if self.seal == Some(survey.seal()))
+            && self.spec.exists()
+            && text_at(&self.spec) == text_at(&session.path().join(SPEC_COPY))
     }
 
     /// Takes the project as it is now for the start of a turn. What the last turn was told to put back, it still may.
@@ -95,8 +130,13 @@ impl Watch {
             return session.discard(NAME);
         }
         let guard = Guard::at(site, None);
-        let cache = earlier.as_ref().and_then(|_| Baseline::read(session)).unwrap_or_default();
-        Baseline::default().add(&guard, session, guard.root(), &cache)?;
+        let rules = PathRules::new(&guard, true);
+        let survey = Survey::of(&guard, &rules, guard.root());
+        let seal = Some(survey.seal());
+        if earlier.as_ref().is_none_or(|it| it.seal != seal) {
+            let cache = earlier.as_ref().and_then(|_| Baseline::read(session)).unwrap_or_default();
+            Baseline::default().add(survey, session, &cache)?;
+        }
         session.write(SPEC_COPY, text_at(&guard.site.spec).as_bytes())?;
         let reported =
             earlier.into_iter().flat_map(|it| it.reported).filter(|it| it.is_of_this_turn);
@@ -107,6 +147,8 @@ impl Watch {
             spec: guard.site.spec.clone(),
             offset: crate::journal::open(session)?.end()?,
             reported: reported.map(|it| Reported { is_of_this_turn: false, ..it }).collect(),
+            seal,
+            accepted: vec![(guard.site.spec.clone(), Mark::of(session, &guard.site.spec))],
         };
         watch.write(session)
     }
@@ -127,12 +169,7 @@ impl Guard<'_> {
         else {
             return Ok(());
         };
-        Baseline::read(session).unwrap_or_default().add(
-            self,
-            session,
-            root,
-            &Baseline::default(),
-        )?;
+        watch.extend(self, root, session)?;
         watch.roots.push(root.into());
         watch.moves.push(git::moves(root));
         watch.write(session)
@@ -156,7 +193,7 @@ impl Guard<'_> {
             let began = changed_at(&session.path().join(SPEC_COPY))?;
             let original = (at.is_none_or(|at| at >= began)
                 || watch.reported.iter().any(|it| it.path == path))
-            .then(|| Baseline::read(session))??
+            .then(|| watch.baseline(session))??
             .print_of(path);
             let is_own =
                 || Blame::read(self, session, watch.offset).is_ok_and(|it| it.is_own(path, at));

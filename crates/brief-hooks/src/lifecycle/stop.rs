@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 use std::io;
 use std::mem::ManuallyDrop;
+use std::path::Path;
 
 use brief_analysis::Diagnostic;
 use brief_db::{CheckpointPolicy, Database, File, OutcomePolicy};
@@ -15,6 +16,7 @@ use crate::journal::{History, PastCall};
 use crate::proof::Facts;
 use crate::review::{Review, has_error};
 use crate::supervisor::{Ending, Supervisor, Verdict, lease};
+use crate::tree::root_around;
 use crate::{complain, messages, transcript};
 
 /// A reply, and what is known of its turn.
@@ -28,19 +30,28 @@ impl Step<'_> {
     pub(super) fn stop(&mut self, stop: &Stop, db: &mut Database) -> io::Result<Decision> {
         lease::settle(self.session, None)?;
         let breaches = breach::find(self.session)?;
+        let site = Watch::read(self.session).map(|it| it.site());
         let is_wanted = self.settings.outcome.policy != OutcomePolicy::Off
             || self.settings.checkpoint.policy != CheckpointPolicy::Off
-            || Watch::read(self.session).is_some();
+            || site.is_some();
         let text = stop.reply.clone().or_else(|| is_wanted.then(|| self.reply_in_transcript())?);
         let file = db
             .set_buffer("<reply>".as_ref(), text.as_deref().unwrap_or_default().replace('\0', " "));
+        // A `cd` into another repository does not take the supervised work along.
+        let elsewhere = site
+            .map(|it| it.root)
+            .filter(|root| root_around(root) != root_around(&self.event.folder));
         // The process is about to end, and freeing a large tree takes time.
-        let facts = &ManuallyDrop::new(Facts::new(
-            db,
-            &self.event.folder,
-            Some(self.session.clone()),
-            self.event.transcript.as_deref(),
-        ));
+        let facts_in = |folder: &Path| {
+            ManuallyDrop::new(Facts::new(
+                db,
+                folder,
+                Some(self.session.clone()),
+                self.event.transcript.as_deref(),
+            ))
+        };
+        let (facts, of_project) =
+            (&facts_in(&self.event.folder), elsewhere.as_deref().map(facts_in));
         let review = &if is_wanted { Review::of(db, file, facts) } else { Review::default() };
         let (session, offset, has_acted) =
             (self.session, self.state.turn_offset, self.state.outcome_expected);
@@ -55,7 +66,7 @@ impl Step<'_> {
         let ending = Ending {
             reply: file,
             review,
-            facts,
+            facts: of_project.as_ref().unwrap_or(facts),
             breaches: &breaches,
             has_background_work,
             has_changed_files,

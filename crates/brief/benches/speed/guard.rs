@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::hooks::Scene;
 use crate::{alternate, show};
 
-const SPEC: &str = include_str!("../../../../tests/guard/PROJECT_SPEC.md");
+pub(crate) const SPEC: &str = include_str!("../../../../tests/guard/PROJECT_SPEC.md");
 
 /// None of them is run.
 const COMMANDS: [(&str, &str, bool); 5] = [
@@ -52,28 +52,4 @@ pub(crate) fn run(peer: Option<&Path>) {
             );
         }
     }
-    println!("\n| Supervised, with 10,000 forbidden files | brief-hook |\n|-|-:|");
-    let mut scene = Scene::new(10_000, None);
-    std::fs::create_dir_all(scene.root().join(".project_wiki")).unwrap();
-    std::fs::write(
-        scene.root().join(".project_wiki/PROJECT_SPEC.md"),
-        SPEC.replace("`src/`", "`lib/`"),
-    )
-    .unwrap();
-    let prompt = json!({ "prompt": "Go on." });
-    println!("| the first prompt | {} |", show(&scene.send(0, "UserPromptSubmit", &prompt).0));
-    println!(
-        "| a later prompt | {} |",
-        show(&alternate(1, |_| scene.send(0, "UserPromptSubmit", &prompt).0)[0])
-    );
-    scene.send(
-        0,
-        "PostToolUse",
-        &json!({ "tool_name": "Bash", "tool_input": { "command": "make" } }),
-    );
-    let stop = json!({ "last_assistant_message": "It builds." });
-    println!(
-        "| a stop, looking for breaches | {} |",
-        show(&alternate(1, |_| scene.send(0, "Stop", &stop).0)[0])
-    );
 }

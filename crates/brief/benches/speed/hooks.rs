@@ -67,7 +67,7 @@ impl Scene {
         (started.elapsed(), String::from_utf8(output.stdout).unwrap())
     }
 
-    fn git(&self, words: &str) -> Duration {
+    pub(crate) fn git(&self, words: &str) -> Duration {
         self.time(Command::new("git").args(words.split(' ')), "").0
     }
 
@@ -115,7 +115,7 @@ impl Scene {
     }
 }
 
-fn print(name: &str, medians: &[Duration]) {
+pub(crate) fn print(name: &str, medians: &[Duration]) {
     let ratio = medians
         .get(1)
         .map(|other| format!("{} | {:.1}×", show(other), other.div_duration_f64(medians[0])));

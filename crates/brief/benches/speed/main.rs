@@ -10,6 +10,7 @@ mod guard;
 mod hooks;
 mod inputs;
 mod project;
+mod supervision;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -93,6 +94,9 @@ fn main() {
     }
     if "guard".contains(&filter) {
         guard::run(guard_peer.as_deref());
+    }
+    if "supervision".contains(&filter) {
+        supervision::run();
     }
     if "requests".contains(&filter) {
         project::run(&programs[0]);
