@@ -2,7 +2,7 @@
 
 mod claude;
 mod codex;
-mod copilot;
+pub(crate) mod copilot;
 mod tools;
 
 use std::io;

@@ -1,7 +1,10 @@
 //! GitHub Copilot, in both its dialects. It calls every command a success, and adds the status to the output.
 
+use std::path::Path;
+
 use crate::event::Report;
 use crate::payload::{Payload, text_of};
+use crate::transcript::Tail;
 
 pub(super) fn is_sender(payload: &Payload) -> bool {
     payload.has("sessionId") || (payload.has("timestamp") && !payload.has("permission_mode"))
@@ -39,4 +42,24 @@ fn job_in(text: &str) -> Option<String> {
 pub(super) fn progress_line(notice: &str) -> Option<String> {
     std::env::var_os("COPILOT_CLI")?;
     Some(format!("{}\n", serde_json::json!({ "type": "progress", "message": notice })))
+}
+
+/// Why a `copilot` that a hook starts might not reach the session's provider. Copilot hides the user's own
+/// provider from hooks, and without it would send the question to GitHub.
+pub(crate) fn doubt_of_provider(transcript: Option<&Path>) -> Option<&'static str> {
+    if std::env::var_os("COPILOT_PROVIDER_BASE_URL").is_some_and(|it| !it.is_empty()) {
+        return None;
+    }
+    let tail = transcript.and_then(|it| Tail::read(it, Tail::LIMIT).ok());
+    let records = tail.iter().flat_map(|it| it.records_with("session.usage_record"));
+    let is_byok = records
+        .filter(|it| it["type"] == "session.usage_record")
+        .filter_map(|it| it["data"]["usage"]["isByok"].as_bool());
+    match is_byok.reduce(|any, it| any || it) {
+        Some(false) => None,
+        Some(true) => Some(
+            "Copilot hides your own model provider from hooks, and brief sends your files to no other",
+        ),
+        None => Some("Copilot's transcript does not show which model provider you chose"),
+    }
 }

@@ -15,6 +15,8 @@ use serde::Deserialize;
 
 use super::machine::Ruling;
 use super::text::{fitted, plain, shortened};
+use crate::event::Event;
+use crate::hosts::copilot;
 
 /// With the rest of a stop, inside the 120 seconds that hosts are told to wait.
 const MAX_SECONDS: u32 = 100;
@@ -61,7 +63,8 @@ struct Answer {
 }
 
 impl Case<'_> {
-    pub(super) fn put_to(&self, host: Host, settings: &SuperviseSettings) -> Opinion {
+    pub(super) fn put_to(&self, event: &Event, settings: &SuperviseSettings) -> Opinion {
+        let host = event.host;
         let without =
             |ruling, reason: &str| Opinion { ruling, reason: plain(reason), findings: Vec::new() };
         let model = match HostModel::find(host, self.root) {
@@ -69,6 +72,11 @@ impl Case<'_> {
             None => return without(Ruling::NoJudge, &format!("`{}` is not on PATH", host.name())),
             Some(model) => model,
         };
+        if host == Host::Copilot
+            && let Some(doubt) = copilot::doubt_of_provider(event.transcript.as_deref())
+        {
+            return without(Ruling::NoJudge, doubt);
+        }
         let deadline = Duration::from_secs(settings.judge_seconds.min(MAX_SECONDS).into());
         crate::allow_more_time(deadline);
         match model

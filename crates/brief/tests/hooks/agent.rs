@@ -18,6 +18,8 @@ pub(crate) struct Agent {
     pub(crate) session: String,
     /// How many Claude Code reports at a stop.
     pub(crate) background_tasks: usize,
+    /// What Copilot's transcript says of each model call.
+    pub(crate) is_byok: Option<bool>,
     pub(crate) now: jiff::Timestamp,
     /// Each event goes to each of these.
     pub(crate) registrations: Vec<&'static str>,
@@ -56,6 +58,7 @@ impl Agent {
             folder,
             session: "s".into(),
             background_tasks: 0,
+            is_byok: Some(false),
             now,
             registrations,
             turns: 0,
@@ -305,6 +308,7 @@ impl Agent {
         // The flag is always false, as a host once had it, so only the hook's own count can end a loop.
         let mut fields = json!({ "stop_hook_active": false, "background_tasks": vec![0; self.background_tasks] });
         if self.host == "copilot" {
+            self.transcribe(json!({ "type": "session.usage_record", "data": { "usage": { "isByok": self.is_byok } } }));
             self.transcribe(json!({ "type": "assistant.message", "timestamp": self.now, "data": { "content": reply } }));
         } else {
             fields["last_assistant_message"] = json!(reply);

@@ -130,6 +130,31 @@ fn a_long_spec_keeps_its_current_task_and_its_policy_within_the_hosts_limit() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn copilot_has_a_judge_only_where_the_files_go_to_the_provider_that_the_user_chose() {
+    for (calls, provider, words) in [
+        (&[Some(false)][..], "", "accepted by the judge"),
+        (&[Some(true)], "http://127.0.0.1:1", "accepted by the judge"),
+        (&[Some(true)], "", "no judge: Copilot hides your own model provider"),
+        (&[Some(true), Some(false)], "", "no judge: Copilot hides your own model provider"),
+        (&[None], "", "no judge: Copilot's transcript does not show"),
+    ] {
+        let mut agent = supervised("copilot");
+        agent.home.write(SPEC, agent.home.read(SPEC).replacen("- Check:", "- Hint:", 1));
+        agent.hire_judge(r#"{"verdict": "pass", "reason": "Fine."}"#);
+        agent.home.variables.push(("COPILOT_PROVIDER_BASE_URL", provider.into()));
+        agent.prompt("start work");
+        let mut effects = String::new();
+        for &is_byok in calls {
+            agent.is_byok = is_byok;
+            effects = agent.stop("Done.").concat();
+        }
+        assert!(effects.contains(words), "{effects}");
+        assert_eq!(agent.home.path("questions").exists(), !words.starts_with("no judge"));
+    }
+}
+
 #[test]
 fn a_kill_at_any_moment_leaves_the_old_spec_or_the_new() {
     let mut agent = supervised("claude");

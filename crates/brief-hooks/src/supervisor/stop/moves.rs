@@ -216,7 +216,7 @@ impl Stop<'_> {
             facts: checks.chain(proofs).chain(ticks).collect(),
             reply: text,
         };
-        self.opinion = Some(case.put_to(event.host, &settings.supervise));
+        self.opinion = Some(case.put_to(event, &settings.supervise));
     }
 
     pub(super) fn add_findings(&mut self) -> io::Result<()> {
