@@ -156,6 +156,18 @@ fn copilot_has_a_judge_only_where_the_files_go_to_the_provider_that_the_user_cho
 }
 
 #[test]
+fn the_user_is_told_of_copilots_limit_at_the_stop_that_it_ignores() {
+    for host in HOSTS {
+        let mut agent = supervised(host);
+        agent.home.write(".local/state/brief/config.toml", "supervise.max_idle = 20\n");
+        agent.prompt("start work");
+        let told: Vec<_> =
+            (1..=10).filter(|_| agent.stop("More.").concat().contains("Say `continue`")).collect();
+        assert_eq!(told, if host == "copilot" { &[9][..] } else { &[] });
+    }
+}
+
+#[test]
 fn a_kill_at_any_moment_leaves_the_old_spec_or_the_new() {
     let mut agent = supervised("claude");
     let old = agent.home.read(SPEC) + &"\nPadding, so that a write takes time.\n".repeat(2_000);

@@ -45,9 +45,9 @@ impl Stop<'_> {
                     .chain(self.disagreements())
                     .chain([order]);
                 errand = Some(parts.filter(|it| !it.is_empty()).collect::<Vec<_>>().join("\n"));
-                let is_last = self.supervisor.event.host == Host::Copilot
-                    && self.supervisor.state.machine.continuations == COPILOT_CONTINUATIONS;
-                self.notices.extend(is_last.then(|| notices::host_limit(zh)));
+                let is_ignored = self.supervisor.event.host == Host::Copilot
+                    && self.supervisor.state.machine.continuations == COPILOT_CONTINUATIONS + 1;
+                self.notices.extend(is_ignored.then(|| notices::host_limit(zh)));
                 reason
             }
             End::Halt(cause) => {
