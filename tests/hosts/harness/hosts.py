@@ -7,15 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from .model import Line, Script
-from .steps import Background, Create, Delegate, Overflow, Say, Shell, Step
+from .steps import Background, Consulted, Create, Delegate, Overflow, Say, Shell, Step
 from .wire import Call
 
 KEY = "made-up"
 ERRAND = "Run this errand."
 
 
-def patch(path: Path, line: str) -> Call:
-    return Call("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n+{line}\n*** End Patch")
+def patch(path: Path, text: str) -> Call:
+    lines = "".join(f"+{it}\n" for it in text.split("\n"))
+    return Call("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n{lines}*** End Patch")
 
 
 class Host(ABC):
@@ -38,7 +39,7 @@ class Host(ABC):
     def shell(self, command: str, background: bool) -> Call: ...
 
     @abstractmethod
-    def create(self, path: Path, line: str) -> Call: ...
+    def create(self, path: Path, text: str) -> Call: ...
 
     @abstractmethod
     def delegate(self, prompt: str) -> list[Line]: ...
@@ -51,8 +52,8 @@ class Host(ABC):
                     script.lines.append(step)
                 case Shell(command) | Background(command):
                     script.lines.append(self.shell(command, isinstance(step, Background)))
-                case Create(path, line):
-                    script.lines.append(self.create(folder / path, line))
+                case Create(path, text):
+                    script.lines.append(self.create(folder / path, text))
                 case Delegate(inner):
                     subagent = self.script(ERRAND, inner, folder)
                     subagent.claims = lambda request: ERRAND in request and prompt not in request
@@ -61,6 +62,8 @@ class Host(ABC):
                 case Overflow(summary):
                     script.lines.append(replace(self.shell("true", False), tokens=self.full_at))
                     script.asides.append(Script(lambda it: self.summary_cue in it, [Say(summary)]))
+                case Consulted(_, answer):
+                    script.asides.append(Script(step.is_asked, [Say(answer)]))
         return script
 
 
@@ -111,8 +114,8 @@ class Codex(Host):
             "exec_command", {"cmd": command, "yield_time_ms": 250 if background else 30_000}
         )
 
-    def create(self, path: Path, line: str) -> Call:
-        return patch(path, line)
+    def create(self, path: Path, text: str) -> Call:
+        return patch(path, text)
 
     def delegate(self, prompt: str) -> list[Line]:
         def wait(request: str) -> Call:
@@ -130,8 +133,8 @@ class CodexInCodeMode(Codex):
     def shell(self, command: str, background: bool) -> Call:
         return self.from_code(super().shell(command, background))
 
-    def create(self, path: Path, line: str) -> Call:
-        return self.from_code(super().create(path, line))
+    def create(self, path: Path, text: str) -> Call:
+        return self.from_code(super().create(path, text))
 
     @staticmethod
     def from_code(call: Call) -> Call:
@@ -162,8 +165,8 @@ class Claude(Host):
     def shell(self, command: str, background: bool) -> Call:
         return Call("Bash", {"command": command, "run_in_background": background})
 
-    def create(self, path: Path, line: str) -> Call:
-        return Call("Write", {"file_path": str(path), "content": f"{line}\n"})
+    def create(self, path: Path, text: str) -> Call:
+        return Call("Write", {"file_path": str(path), "content": f"{text}\n"})
 
     def delegate(self, prompt: str) -> list[Line]:
         kind = {"subagent_type": "general-purpose", "run_in_background": False}
@@ -197,8 +200,8 @@ class Copilot(Host):
         mode = "async" if background else "sync"
         return Call("bash", {"command": command, "description": "Run it", "mode": mode})
 
-    def create(self, path: Path, line: str) -> Call:
-        return Call("create", {"path": str(path), "file_text": f"{line}\n"})
+    def create(self, path: Path, text: str) -> Call:
+        return Call("create", {"path": str(path), "file_text": f"{text}\n"})
 
     def delegate(self, prompt: str) -> list[Line]:
         kind = {"agent_type": "general-purpose", "name": "errand", "mode": "sync"}
@@ -212,8 +215,8 @@ class CopilotWithGpt(Copilot):
         model = {"COPILOT_MODEL": "gpt-5.5", "COPILOT_PROVIDER_WIRE_API": "responses"}
         return super().configure(home, project, url) | model
 
-    def create(self, path: Path, line: str) -> Call:
-        return patch(path, line)
+    def create(self, path: Path, text: str) -> Call:
+        return patch(path, text)
 
 
 HOSTS: dict[str, type[Host]] = {host.name: host for host in (Codex, Claude, Copilot)}

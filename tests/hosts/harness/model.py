@@ -1,6 +1,7 @@
 """A model on loopback that follows a script and keeps what it was sent."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -53,7 +54,7 @@ class Script:
     def objections(self) -> list[str]:
         """What the agent was told, each time that it meant to stop and was made to go on."""
         return [
-            "\n".join(it for it in after.strings if it not in [*last.strings, last.reply.text])
+            "\n".join(Counter(after.strings) - Counter([*last.strings, last.reply.text]))
             for last, after in pairwise(self.exchanges)
             if isinstance(last.reply, Say)
         ]
@@ -75,6 +76,8 @@ class Model(HTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.script = Script()
         self.numbers = count()
+        # Of every turn, asides included.
+        self.requests: list[str] = []
         Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
 
@@ -84,7 +87,9 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         model = self.server
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        reply = model.script.answer(list(strings_in(request)))
+        strings = list(strings_in(request))
+        model.requests.append("\n".join(strings))
+        reply = model.script.answer(strings)
         name = f"call_{next(model.numbers)}"
         body = wire.stream(urlsplit(self.path).path, reply, name)
         self.send_response(200)

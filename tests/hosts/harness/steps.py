@@ -22,10 +22,10 @@ class Background:
 
 @dataclass(frozen=True)
 class Create:
-    """Writes a file of one line with the host's edit tool."""
+    """Writes a file with the host's edit tool."""
 
     path: str
-    line: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -42,4 +42,15 @@ class Overflow:
     summary: str
 
 
-type Step = Say | Shell | Background | Create | Delegate | Overflow
+@dataclass(frozen=True)
+class Consulted:
+    """A hook asks the model a question that holds the cue, and gets this answer."""
+
+    cue: str
+    answer: str
+
+    def is_asked(self, request: str) -> bool:
+        return self.cue in request
+
+
+type Step = Say | Shell | Background | Create | Delegate | Overflow | Consulted
