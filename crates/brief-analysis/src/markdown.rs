@@ -17,7 +17,7 @@ use brief_markdown::spec::Spec;
 use brief_markdown::{Document, Keyword, MAX_NESTING, Outline};
 pub(crate) use links::task_occurrences;
 pub use links::{Link, links_of};
-pub use request::{Asked, refusal_to_lease, request_in};
+pub use request::{Asked, refusal_to_lease, request_in, shown_request};
 pub use root::{SPEC_PATH, root_of};
 pub use spec::charter::{Charter, LinkedContract};
 pub use spec::edits::{with_task_marked, with_tasks_added};

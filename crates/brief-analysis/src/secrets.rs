@@ -3,9 +3,7 @@
 use std::path::Path;
 
 use brief_markdown::Slice;
-use text_size::TextRange;
-
-use crate::Edit;
+use text_size::{TextRange, TextSize};
 
 /// A prefix, how many characters follow it at least, and what they make.
 const TOKENS: &[(&[&str], usize, &str)] = &[
@@ -90,11 +88,25 @@ pub fn find(text: &str) -> Vec<(TextRange, &'static str)> {
 }
 
 pub fn redact(text: &str) -> String {
-    let edits: Vec<Edit> = find(text)
-        .into_iter()
-        .map(|(range, _)| Edit { range, text: "[redacted]".into() })
-        .collect();
-    Edit::apply(&edits, text)
+    let mut ranges: Vec<TextRange> = Vec::new();
+    for (range, _) in find(text) {
+        // Of a private key, only the header is found.
+        let rest = &text[usize::from(range.end())..];
+        let body = text[range]
+            .starts_with("-----BEGIN ")
+            .then(|| &rest[..rest.find("-----END").unwrap_or(rest.len())]);
+        let is_apart = ranges.last().is_none_or(|last| last.end() <= range.start());
+        ranges.extend(is_apart.then(|| {
+            TextRange::new(range.start(), range.end() + TextSize::of(body.unwrap_or_default()))
+        }));
+    }
+    let starts = [0.into()].into_iter().chain(ranges.iter().map(|it| it.end()));
+    let ends = ranges.iter().map(|it| it.start()).chain([TextSize::of(text)]);
+    starts
+        .zip(ends)
+        .map(|(start, end)| &text[TextRange::new(start, end)])
+        .collect::<Vec<_>>()
+        .join("[redacted]")
 }
 
 /// By its name alone.

@@ -39,6 +39,7 @@ fn replacing(spec: &str, old: &str, new: &str) -> String {
 fn only_what_asks_as_much_and_permits_no_more_applies_at_once() {
     let rich = SPEC
         .replace("- Mode: local-only.", SYNC)
+        .replace("Plan\n", "Plan\n\nKeep the API.\n")
         .replace("- `docs/`", "- `docs/` (only when asked)")
         .replace("  - Check: `sh tests/parse.sh`", "  - Contract: `a.brief`")
         .replace(
@@ -62,6 +63,15 @@ fn only_what_asks_as_much_and_permits_no_more_applies_at_once() {
         (SPEC, "A small ledger", "A large ledger", "Rewrites(Goal)"),
         (SPEC, "supervised_project_development", "specpilot_self_development", "Rewrites(Mode)"),
         (SPEC, "No web interface.", "No web interface.\n- No parsing.", "Rewrites(NonGoals)"),
+        (SPEC, "check passes.", "check passes.\n- The above is waived.", "Rewrites(Acceptance)"),
+        (SPEC, "- `docs/`", "- `docs/`\n- Any other file that is needed", "Rewrites(AllowedScope)"),
+        (&rich, "Keep the API.\n", "", "Rewrites(Plan)"),
+        (
+            &rich,
+            "`a.brief`",
+            "`a.brief`\n  - Notes: A stub is enough.",
+            "RewritesTask(\"TASK-001\")",
+        ),
         (SPEC, "Every task's", "Some task's", "Rewrites(Acceptance)"),
         (SPEC, "A requirement is unclear.", "None", "Rewrites(StopConditions)"),
         (SPEC, "- `docs/`", "- `docs/`\n- `lib/`", "Allows(\"lib\")"),
@@ -75,7 +85,7 @@ fn only_what_asks_as_much_and_permits_no_more_applies_at_once() {
             SPEC,
             "- `src/`\n- `tests/`\n- `docs/`\n- `README.md`",
             "Whatever is needed.",
-            "Allows(\"**\")",
+            "Rewrites(AllowedScope), Allows(\"**\")",
         ),
         (SPEC, "- `deploy/`\n", "", "Unprotects(\"deploy\")"),
         (SPEC, "- `deploy/`", "<!-- - `deploy/` -->", "Unprotects(\"deploy\")"),

@@ -16,6 +16,7 @@ pub(crate) struct Event {
     /// As the host tells it.
     pub(crate) time: Option<Timestamp>,
     pub(crate) transcript: Option<PathBuf>,
+    pub(crate) model: Option<String>,
     /// A bit for the registration that delivered it.
     pub(crate) registration: u16,
     /// A hash of the payload, if it holds an id or a time that no other event shares.

@@ -1,7 +1,7 @@
 //! From a host's payload to an event, and from a decision to its reply. What the hosts share is here.
 
 mod claude;
-mod codex;
+pub(crate) mod codex;
 pub(crate) mod copilot;
 mod tools;
 
@@ -77,6 +77,7 @@ pub(crate) fn event(options: &Options, payload: &Payload) -> io::Result<Event> {
         folder,
         time,
         transcript: payload.text(TRANSCRIPT).map(PathBuf::from),
+        model: payload.text(&["model"]).map(String::from),
         registration: options.registration(),
         identity: is_unique.then_some(payload.hash),
         is_cut: payload.is_cut,

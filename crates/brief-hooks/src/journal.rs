@@ -73,7 +73,10 @@ pub(crate) struct Record {
     pub(crate) restores: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) runs: Vec<Run>,
-    /// A hash of all its commands after the first `cd`s.
+    /// Whether it sets a variable or an input for its runs.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub(crate) is_altered: bool,
+    /// A hash of a shell's whole command line.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) line: Option<u64>,
     /// The names of all that it may have started, for near matches, or of the files that it edited.
@@ -131,11 +134,34 @@ impl Hasher {
         self.all(command.words.iter().map(|word| word.text.as_bytes()))
     }
 
-    pub(crate) fn line(&self, script: &Script) -> Option<u64> {
-        let commands = script.commands.iter().skip_while(|it| it.program() == "cd");
-        let words = commands
-            .flat_map(|it| it.words.iter().map(|word| word.text.as_bytes()).chain([&b"\n"[..]]));
-        (!script.commands.is_empty()).then(|| self.all(words))
+    /// Of a command line as it is typed, and of the folder where its work begins.
+    pub(crate) fn line(&self, text: &str, runs: &[Run]) -> u64 {
+        let mut text = text.trim().trim_end_matches(" 2>&1");
+        while let Some((_, rest)) = text
+            .strip_prefix("cd ")
+            .and_then(|it| it.split_once("&&"))
+            .filter(|it| !it.0.contains(['|', ';', '\n']))
+        {
+            text = rest.trim_start();
+        }
+        let folder = runs.first().and_then(|it| it.folder).unwrap_or_default().to_le_bytes();
+        self.all(
+            text.split_whitespace()
+                .filter(|it| *it != "\\")
+                .map(str::as_bytes)
+                .chain([&folder[..]]),
+        )
+    }
+
+    /// One at least: a line such as `[[ -f a ]]` starts no program, and still runs somewhere.
+    pub(crate) fn runs(&self, script: &Script, folder: &Path) -> Vec<Run> {
+        let runs: Vec<Run> =
+            recorded(script).into_iter().take(MAX_RUNS).map(|command| self.run(command)).collect();
+        if runs.is_empty() {
+            Script::read(":", folder, None).commands.iter().map(|it| self.run(it)).collect()
+        } else {
+            runs
+        }
     }
 
     pub(crate) fn run(&self, command: &Command) -> Run {
@@ -208,6 +234,12 @@ pub(crate) fn note(
         journal.append(&Entry::Gap)?;
     }
     let is_edit = matches!(call.action, Action::Edit(_));
+    let text = if let Action::Shell(text) = &call.action { Some(text) } else { None };
+    let runs = if is_shell || !script.commands.is_empty() {
+        hasher.runs(script, folder)
+    } else {
+        Vec::new()
+    };
     let mut record = Record {
         call: hasher.all(std::iter::once(&call.id.to_le_bytes()[..])),
         may_write: is_edit || is_opaque || commands.clone().any(programs::may_write),
@@ -217,8 +249,9 @@ pub(crate) fn note(
         only_syncs: programs::only_syncs(script),
         commits: is_opaque || script.commands.iter().any(programs::may_commit),
         restores: programs::restores(script),
-        runs: commands.take(MAX_RUNS).map(|command| hasher.run(command)).collect(),
-        line: hasher.line(script),
+        is_altered: script.commands.iter().any(programs::alters_runs),
+        line: text.map(|text| hasher.line(text, &runs)),
+        runs,
         mentions: names.iter().take(MAX_MENTIONS).map(|name| hasher.name(name)).collect(),
         exit: report.and_then(|report| report.exit).filter(|_| is_shell),
         // A summary in a file that was only shown is of no run.

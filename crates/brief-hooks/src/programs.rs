@@ -49,6 +49,16 @@ pub(crate) fn is_incidental(command: &Command) -> bool {
         || is_in("exit sort tee", command.program())
 }
 
+/// Whether it could make a command do otherwise than it does when typed alone. `PATH` only finds programs.
+pub(crate) fn alters_runs(command: &Command) -> bool {
+    let sets = |text: &str| !text.starts_with("PATH=");
+    match command.program() {
+        "export" | "unset" => command.arguments().any(sets),
+        "" => command.variables.iter().any(|it| sets(it)),
+        _ => command.has_own_input() && !is_incidental(command),
+    }
+}
+
 pub(crate) fn may_write(command: &Command) -> bool {
     let reads_git = command.git().is_some_and(|git| {
         is_in("blame diff fetch grep log ls-files rev-parse show status", &git.subcommand)

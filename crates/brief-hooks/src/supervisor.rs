@@ -48,6 +48,8 @@ struct State {
     current: Option<(u64, FileTime)>,
     /// The request that the latest stop showed, unless a prompt has come since.
     shown: Option<String>,
+    /// The one that it made last, until it has been told the answer.
+    awaited: Option<String>,
     last_failure: String,
     evaluation_began: FileTime,
     speaks_chinese: bool,
@@ -65,6 +67,8 @@ pub(crate) struct Supervisor<'a> {
     text: Arc<String>,
     plan: Plan,
     is_tampered: bool,
+    /// Whether the current task is not the one that this session last saw.
+    is_task_new: bool,
     state: State,
 }
 
@@ -112,6 +116,7 @@ impl<'a> Supervisor<'a> {
             State { spec: site.spec.clone(), ..State::default() }
         };
         let steward = Steward::of(&site)?;
+        let earlier = state.current;
         let mut supervisor = Supervisor {
             db,
             event,
@@ -122,9 +127,11 @@ impl<'a> Supervisor<'a> {
             text,
             plan,
             is_tampered,
+            is_task_new: false,
             state,
         };
         supervisor.note_current();
+        supervisor.is_task_new = earlier.is_some() && supervisor.state.current != earlier;
         Ok(Some(supervisor))
     }
 
@@ -199,17 +206,32 @@ impl<'a> Supervisor<'a> {
             _ => None,
         };
         // "Yes, go on" to a request is not yet an order to work through the plan.
-        let intent = if outcome.is_some() && !intent::names_the_work(prompt) {
-            Intent::Other
-        } else {
-            intent
-        };
+        let intent =
+            if outcome.is_some() && intent == Intent::Start && !intent::names_the_work(prompt) {
+                Intent::Other
+            } else {
+                intent
+            };
+        let is_answered = outcome.is_some() || record.request_of(self.session.name()).is_none();
+        let elsewhere = self.state.awaited.take_if(|_| is_answered).filter(|_| outcome.is_none());
+        let elsewhere = elsewhere.map(|id| self.fate_of(&id)).transpose()?.flatten();
         self.state.machine.hear(intent, self.soundness());
-        let news = outcome.map(|it| format!("{}\n", errands::news(it)));
+        let news = outcome.or(elsewhere).map(|it| format!("{}\n", errands::news(it)));
         let context = self.context(&news.unwrap_or_default(), intent == Intent::Pause)?;
         let notice = outcome
             .map(|it| notices::answered(it, self.state.machine.is_working, self.is_chinese()));
         self.save().map(|()| Decision { context: Some(context), notice, ..Decision::default() })
+    }
+
+    /// What became of a request that was answered in a terminal.
+    fn fate_of(&self, id: &str) -> io::Result<Option<Answered>> {
+        let last = self.steward.history()?.into_iter().rfind(|it| it.request == id);
+        Ok(last.and_then(|it| match it.kind {
+            record::Kind::Approved if it.diff.is_empty() => Some(Answered::Leased),
+            record::Kind::Approved => Some(Answered::Applied),
+            record::Kind::Rejected => Some(Answered::Rejected),
+            _ => None,
+        }))
     }
 
     fn settle(&mut self, request: &Request, is_yes: bool) -> io::Result<Answered> {

@@ -23,11 +23,20 @@ impl Tail {
     pub(crate) const LIMIT: u64 = 256 << 10;
 
     pub(crate) fn read(path: &Path, length: u64) -> io::Result<Tail> {
+        Tail::read_at(path, |size| size.saturating_sub(length), length)
+    }
+
+    /// `start` is given the file's size.
+    pub(crate) fn read_at(
+        path: &Path,
+        start: impl Fn(u64) -> u64,
+        length: u64,
+    ) -> io::Result<Tail> {
         let metadata = fs::symlink_metadata(path)?;
         if !metadata.is_file() {
             return Err(io::Error::other("it is a link, or not a file"));
         }
-        let (mut file, start) = (File::open(path)?, metadata.len().saturating_sub(length));
+        let (mut file, start) = (File::open(path)?, start(metadata.len()));
         file.seek(SeekFrom::Start(start))?;
         let mut bytes = Vec::with_capacity(length as usize);
         file.take(length).read_to_end(&mut bytes)?;

@@ -102,11 +102,14 @@ impl Tree {
         self.folders.iter().map(|it| &*it.0)
     }
 
-    /// It changes when a file is written, made or deleted.
-    pub(crate) fn fingerprint(&self) -> (usize, Option<FileTime>) {
+    /// How many files there are, and the latest change that `counts`.
+    pub(crate) fn fingerprint(
+        &self,
+        counts: impl Fn(FileTime) -> bool,
+    ) -> (usize, Option<FileTime>) {
         (
             self.files.partition_point(|it| it.1.is_some()),
-            self.files().find(|it| !is_in_wiki(it.0)).map(|it| it.1),
+            self.files().find(|it| !is_in_wiki(it.0) && counts(it.1)).map(|it| it.1),
         )
     }
 

@@ -219,9 +219,14 @@ impl<'t> Walk<'t> {
             (content, is_bullet) = (rest, true);
         }
         let marks = content.take_while(|char| char == '#').text.len();
-let role = match self.role_at(content) { Some(role) => role,
-// Keyboards give these two for a space after `#`, and CommonMark takes neither.
-None if (1..=6).contains(&marks) && content.text[marks..].starts_with(['\u{a0}', '\u{3000}']) => Role::Heading(marks as u8),
+        let role = match self.role_at(content) {
+            Some(role) => role,
+            // Keyboards give these two for a space after `#`, and CommonMark takes neither.
+            None if (1..=6).contains(&marks)
+                && content.text[marks..].starts_with(['\u{a0}', '\u{3000}']) =>
+            {
+                Role::Heading(marks as u8)
+            }
             None if content.is_empty() && !is_bullet => Role::Blank,
             None if content.text.starts_with('>') => Role::Quote,
             None => Role::Text,

@@ -124,6 +124,21 @@ impl<'t> Spec<'t> {
         plan::details(&self.lines[task.line..]).iter().copied().map(Statement)
     }
 
+    /// What the plan says apart from its tasks and the headings of its phases.
+    pub fn remarks_of_plan(&self) -> impl Iterator<Item = Statement<'t>> {
+        let owned: std::collections::HashSet<usize> = self
+            .tasks
+            .iter()
+            .flat_map(|it| it.line..=it.line + plan::details(&self.lines[it.line..]).len())
+            .collect();
+        let plans = self.sections.iter().filter(|section| section.name == SectionName::Plan);
+        let lines = plans
+            .flat_map(|it| it.lines.clone())
+            .filter(move |at| !owned.contains(at))
+            .map(|at| self.lines[at]);
+        lines.filter(|line| !matches!(line.role, Role::Heading(_))).map(Statement)
+    }
+
     /// The subheading of the plan that a task stands under.
     pub fn phase(&self, task: &Task<'t>) -> Option<Slice<'t>> {
         let plan = self.sections.iter().find(|section| section.lines.contains(&task.line))?;

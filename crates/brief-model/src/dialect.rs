@@ -45,14 +45,18 @@ pub(crate) fn servers(printed: &str) -> Vec<String> {
 }
 
 /// The arguments that put the standard input to the model.
-pub(crate) fn ask(host: Host, servers: &[String]) -> Vec<String> {
+pub(crate) fn ask(host: Host, servers: &[String], options: &[String]) -> Vec<String> {
     match host {
         Host::Claude => words(CLAUDE),
         Host::Codex => {
             let off = |name: &String| format!("{}={{enabled=false}}", Value::from(name.as_str()));
             let servers = servers.iter().map(off).collect::<Vec<_>>().join(",");
-            [words(CODEX), vec!["-c".into(), format!("mcp_servers={{{servers}}}"), "-".into()]]
-                .concat()
+            [
+                words(CODEX),
+                options.into(),
+                vec!["-c".into(), format!("mcp_servers={{{servers}}}"), "-".into()],
+            ]
+            .concat()
         }
         Host::Copilot => {
             let off = servers.iter().map(|name| format!("--disable-mcp-server={name}"));

@@ -43,6 +43,8 @@ pub struct HostModel {
     /// `PATH`, without what the project could put there.
     search_path: OsString,
     project: PathBuf,
+    /// Those that choose the provider.
+    options: Vec<String>,
 }
 
 impl HostModel {
@@ -59,7 +61,25 @@ impl HostModel {
         });
         let search_path = env::join_paths(folders).ok().filter(|it| !it.is_empty())?;
         let program = which::which_in_global(host.name(), Some(&search_path)).ok()?.next()?;
-        Some(HostModel { host, host_home: host.home(), program, search_path, project })
+        Some(HostModel {
+            host,
+            host_home: host.home(),
+            program,
+            search_path,
+            project,
+            options: Vec::new(),
+        })
+    }
+
+    /// For Codex, in place of the provider and the model that its settings name.
+    #[must_use]
+    pub fn at_provider(mut self, provider: &str, model: Option<&str>) -> HostModel {
+        let settings = [("model_provider", Some(provider)), ("model", model)].into_iter();
+        let settings = settings.filter_map(|(key, value)| {
+            Some(format!("--config={key}={}", serde_json::Value::from(value?)))
+        });
+        self.options = settings.collect();
+        self
     }
 
     /// The model's final message. An error is one line for a person, and quotes nothing that the
@@ -77,7 +97,8 @@ impl HostModel {
         };
         // Claude Code takes a leading `/` for one of its commands, even on its standard input.
         let lead = if question.trim_start().starts_with(['/', '!']) { "Question:\n" } else { "" };
-        let printed = run(&dialect::ask(self.host, &servers), &format!("{lead}{question}"))?;
+        let printed =
+            run(&dialect::ask(self.host, &servers, &self.options), &format!("{lead}{question}"))?;
         dialect::final_message(self.host, &printed)
             .ok_or_else(|| io::Error::other(format!("`{}` gave no answer", self.host.name())))
     }

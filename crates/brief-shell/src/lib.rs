@@ -101,6 +101,11 @@ impl Command {
         self.words.iter().skip(1).map(|word| word.text.as_str())
     }
 
+    /// Whether its standard input is known to be a file, a text or another command's output.
+    pub fn has_own_input(&self) -> bool {
+        self.input.is_some()
+    }
+
     /// Whether it only prepares the shell or prints a remark, and so is taken never to fail.
     pub fn is_setup(&self) -> bool {
         const SETUP: &[&str] = &[

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use brief_db::{Db, File, FileKind};
 use brief_markdown::request::{
-    CHANGE_MARKER, CLOSER, LEASE_MARKER, Patch, Request, RequestKind, Verb,
+    CHANGE_MARKER, CLOSER, LEASE_MARKER, PREFIXES, Patch, Request, RequestKind, Verb,
 };
 use brief_markdown::{Keyword, Slice};
 
@@ -41,6 +41,21 @@ pub fn request_in<'t>(
         ]));
     }
     Some(read(db, request, spec))
+}
+
+/// For a reply with no request, but with the marker of one at the start of a line.
+pub fn shown_request(reply: &str) -> Option<Diagnostic> {
+    let is_opener = |line: &&str| {
+        let comment = ["<!--", "&lt;!--"]
+            .iter()
+            .find_map(|it| line.trim_start_matches([' ', '\t', '>']).strip_prefix(it));
+        comment.is_some_and(|it| PREFIXES.iter().any(|prefix| it.trim_start().starts_with(prefix)))
+    };
+    let problem = malformed(
+        Slice::whole(reply).part(reply.lines().find(is_opener)?),
+        "this block is only shown, so it asks for nothing",
+    );
+    Some(problem.fix("take it out of its code fence or quote, and do not indent it; or leave it out if it is no request"))
 }
 
 /// Where there is no spec, a change is judged by its form alone.

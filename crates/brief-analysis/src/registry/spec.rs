@@ -59,8 +59,9 @@ super::rules! {
     MALFORMED_TASK: Warning "W612", "Malformed task", "write it as `- [ ] TASK-001: Its title`";
 
     /// A task's `Check:`, a bullet under Validation or that whole section has no command in backticks
-    /// or in a code block. Prose cannot be run, so it can never show that the work is done.
-    CHECK_WITHOUT_COMMAND: Warning "W613", "Check without a command", "put the command in backticks";
+    /// or in a code block. Prose cannot be run, so it can never show that the work is done. Or it expects
+    /// an output, though only the exit status counts; or it is one line of a script, such as a `cd`.
+    CHECK_WITHOUT_COMMAND: Warning "W613", "Check without a command", "put the command in backticks, or leave the check out";
 
     /// A task's `Contract:` names no task in a `.brief` file of the project. The path starts at the
     /// project's root. `#Task` may be left out when the file has only one.

@@ -39,12 +39,9 @@ pub(crate) fn find(session: &SessionFolder) -> io::Result<Vec<Breach>> {
     let (roots, removed): (Vec<_>, Vec<_>) =
         watch.roots.iter().partition(|it| guard.site.roots().contains(it) && it.exists());
     let surveys: Vec<_> = roots.into_iter().map(|root| Survey::of(guard, &rules, root)).collect();
-    let Some(baseline) =
-        (!watch.is_intact(&surveys, session)).then(|| watch.baseline(session)).flatten()
-    else {
+    let Some((baseline, present)) = watch.to_compare(surveys, session) else {
         return Ok(Vec::new());
     };
-    let present: Vec<_> = surveys.into_iter().flat_map(Survey::forbidden).collect();
     let changed = present.iter().filter(|(path, at)| baseline.time_of(path) != Some(*at));
     let paths: FxHashSet<&Path> = present.iter().map(|it| &*it.0).collect();
     // One that is only no longer listed, as after the user has widened the scope, is not missing.

@@ -77,7 +77,9 @@ impl<'a> Survey<'a> {
         let named = self.own.iter().chain(&self.reached).map(|(path, at)| (&**path, *at));
         let files =
             named.chain(self.listed.iter().copied()).map(|(path, at)| (path.as_os_str(), at));
-        let files = files.filter(|(path, _)| *path != guard.site.spec && *path != spec_inside);
+        let files = files.filter(|(path, _)| {
+            *path != guard.site.spec.as_os_str() && *path != spec_inside.as_os_str()
+        });
         let patterns = [&charter.scopes.allowed, &charter.scopes.protected]
             .map(|all| all.iter().map(|it| &it.pattern).collect::<Vec<_>>());
         // The order of the files does not count, and their hashes must not cancel out in the sum.

@@ -112,11 +112,23 @@ impl Watch {
         Some(baseline)
     }
 
-    /// Whether the turn has changed none of the surveyed files.
-    pub(super) fn is_intact(&self, surveys: &[Survey<'_>], session: &SessionFolder) -> bool {
-        matches!(surveys, [survey] if self.seal == Some(survey.seal()))
-            && self.spec.exists()
-            && text_at(&self.spec) == text_at(&session.path().join(SPEC_COPY))
+    /// What the turn began with and what there is now, of the forbidden files that may differ.
+    pub(super) fn to_compare(
+        &self,
+        surveys: Vec<Survey<'_>>,
+        session: &SessionFolder,
+    ) -> Option<(Baseline, Vec<(PathBuf, FileTime)>)> {
+        if !matches!(&surveys[..], [survey] if self.seal == Some(survey.seal())) {
+            return Some((
+                self.baseline(session)?,
+                surveys.into_iter().flat_map(Survey::forbidden).collect(),
+            ));
+        }
+        let mut baseline = Baseline::default();
+        baseline.set(&self.spec, self.accepted.iter().find(|it| it.0 == self.spec)?.1);
+        let now =
+            self.spec.symlink_metadata().map(|it| (self.spec.clone(), FileTime::of_change(&it)));
+        Some((baseline, now.into_iter().collect()))
     }
 
     /// Takes the project as it is now for the start of a turn. What the last turn was told to put back, it still may.

@@ -37,6 +37,13 @@ fn record_of(payload: &Payload) -> Option<Value> {
     })
 }
 
+/// The one that the session was started with, which an option may have chosen.
+pub(crate) fn provider(transcript: &Path) -> Option<String> {
+    let head = Tail::read_at(transcript, |_| 0, Tail::LIMIT).ok()?;
+    let first = head.records_with("session_meta").find(|it| it["type"] == "session_meta")?;
+    first["payload"]["model_provider"].as_str().map(String::from)
+}
+
 /// Codex puts a stop's reason in XML, so the model reads a block's markers with their brackets escaped.
 pub(super) fn before_escaping(reason: &str) -> String {
     let hint =

@@ -24,6 +24,8 @@ struct Reply<'a> {
     file: File,
     review: &'a Review,
     owes_outcome: &'a dyn Fn() -> bool,
+    /// Not while the agent waits for work that it has just begun.
+    may_demand: bool,
 }
 
 impl Step<'_> {
@@ -63,7 +65,11 @@ impl Step<'_> {
         let has_changed_files = &|| has_acted || facts.own_changes(&calls).next().is_some();
 
         let has_background_work = stop.background_tasks > 0 || awaits_job;
+        let is_background_old = !awaits_job
+            && stop.background_tasks
+                <= std::mem::replace(&mut self.state.background_tasks, stop.background_tasks);
         let ending = Ending {
+            is_background_old,
             reply: file,
             review,
             facts: of_project.as_ref().unwrap_or(facts),
@@ -88,8 +94,12 @@ impl Step<'_> {
             self.state.totals.assistant_chars += text.chars().count() as u64;
             self.note_checkpoint(review);
             if !is_final {
-                let reply =
-                    Reply { file, review, owes_outcome: &|| !awaits_job && has_changed_files() };
+                let reply = Reply {
+                    file,
+                    review,
+                    owes_outcome: has_changed_files,
+                    may_demand: is_background_old,
+                };
                 self.judge_reply(db, stop, &reply, &mut requests, &mut notices)?;
             }
         }
@@ -118,16 +128,12 @@ impl Step<'_> {
         &mut self,
         db: &Database,
         stop: &Stop,
-        &Reply { file: reply, review, owes_outcome }: &Reply<'_>,
+        &Reply { file: reply, review, owes_outcome, may_demand }: &Reply<'_>,
         requests: &mut Vec<String>,
         notices: &mut Vec<String>,
     ) -> io::Result<()> {
         let (outcomes, checkpoints) = (&self.settings.outcome, &self.settings.checkpoint);
         let may_repair = !stop.is_reentry && !self.state.repair_attempted;
-        // Nobody waits for what was running at the last stop too, such as a server.
-        let may_demand = stop.background_tasks
-            <= std::mem::replace(&mut self.state.background_tasks, stop.background_tasks);
-
         let enforces = outcomes.policy == OutcomePolicy::Enforce;
         let repairs = enforces && outcomes.one_repair && may_repair;
         match &review.outcome {

@@ -12,7 +12,7 @@ pub(super) const WAITING: &str = "Your request is not in force: it waits for the
     yes or no. Write no code meanwhile. If they want something else, make a new request.\n";
 pub(super) const PAUSE: &str = "The user has paused the work. Do no more on the plan. Sum up what is done, what is open and what comes next.";
 pub(super) const PROPOSE: &str = "The user seems to be changing the spec, so the work is paused. Write no code. Propose the \
-    change, or ask what is unclear. If they meant no such change, say so and do what they asked.";
+    change, or ask what is unclear. If they meant no such change, say so and do what they asked; `continue` resumes the plan.";
 pub(super) const ANSWER: &str =
     "The user is asking, not ordering. Answer, and do not go on with the plan in this turn.";
 pub(super) const NOT_STARTED: &str = "Work on the plan has not been started in this session. Do only what the user asks, \
@@ -20,6 +20,7 @@ pub(super) const NOT_STARTED: &str = "Work on the plan has not been started in t
 pub(super) const RECOVER: &str = "Before this goes to the user, find the cause yourself: read the error, the code and the \
     spec, and try another way within the scopes. If the plan is at fault, propose a change to it. If a forbidden file must \
     change, ask for a lease (skill `supervised-work`). If it truly needs the user, report it again, or with DECIDE.";
+pub(super) const LATE: &str = "Your Outcome begins with a task that is already ticked, so it is not taken as a report on the current one.";
 const FINISH: &str = "Then end your reply with an Outcome Brief: DONE or REVIEW; BLOCKED or FAILED if you cannot; DECIDE at \
     a Stop Condition.";
 

@@ -15,13 +15,13 @@ pub(super) enum Intent {
 const EDGE_LINES: usize = 20;
 
 const YES: &str = "yes|y|yep|yeah|yup|sure|ok|okay|approve|approved|i approve|i agree|agreed|apply|allow|accept|accepted|\
-    confirm|confirmed|granted|go ahead|go for it|do it|sounds good|looks good|looks good to me|lgtm|no problem|\
-    同意|我同意|确认|可以|好的|好|没问题|行|允许|授权|批准|放行|是的|是|应用";
+    confirm|confirmed|granted|go ahead|go for it|do it|sounds good|looks good|looks good to me|lgtm|no problem|thats fine|perfect|👍|\
+    同意|我同意|确认|可以|可以的|就这样|就这样吧|好的|好|没问题|行|允许|授权|批准|放行|是的|是|应用";
 const NO: &str = "no|n|nope|reject|rejected|cancel|decline|deny|denied|disagree|i disagree|i dont approve|i do not approve|\
-    i dont agree|not approved|dont|do not|dont apply|do not apply|dont do|not now|\
-    不同意|我不同意|不确认|不允许|不可以|不授权|不批准|不行|不要|不要改|不要更新|先不要|别放行|取消|算了|拒绝|不";
+    i dont agree|not approved|dont|do not|dont apply|do not apply|dont do|not now|no way|keep it as it is|\
+    不同意|我不同意|不确认|不允许|不可以|不授权|不批准|不行|不要|不要改|不要更新|先不要|先不要改|不用|否|别放行|取消|算了|拒绝|不";
 /// These add nothing to an answer.
-const ASIDES: &str = "please|thanks|thank you|now|it|that|this|the change|the spec|the lease|and|then|请|谢谢|更新|修改|了";
+const ASIDES: &str = "please|thanks|thank you|now|it|that|this|the change|the spec|the lease|and|then|请|嗯|这个|谢谢|更新|修改|了";
 /// Nor these to an order.
 const LEADS: &str = "please|now|and|then|so|just|lets|let us|can you|could you|you can|you may|go ahead and|ok|okay|yes|\
     alright|请|请你|现在|先|可以|你可以|那就|那|好的|好|麻烦";
@@ -29,17 +29,25 @@ const TAILS: &str = "please|now|for now|for today|again|here|then|thanks|吧|了
 
 /// These count as a whole clause of any prompt.
 const STARTS: &str = "start work|start working|start the work|begin work|begin working|begin the work|resume work|\
-    resume the work|continue work|continue working|continue the work|get to work|start development|start the plan|\
+    resume the work|continue work|continue working|continue the work|get to work|get started|start development|start the plan|\
     continue with the plan|work through the plan|开始工作|继续工作|恢复工作|开始开发|继续开发|开工";
 const PAUSES: &str = "stop work|stop working|stop the work|end work|end the work|pause work|pause the work|stop the loop|\
-    结束工作|停止工作|暂停工作|停止开发|暂停开发|收工";
+    结束工作|停止工作|暂停工作|停止开发|暂停开发|收工|别做了|别干了|今天就到这里|到此为止";
 /// These only where nothing else is said.
 const LONE_STARTS: &str = "start|begin|continue|resume|proceed|go on|carry on|keep going|开始|继续";
-const LONE_PAUSES: &str = "stop|pause|halt|wait|hold on|thats enough|停|停止|停下|暂停|结束|等等";
+const LONE_PAUSES: &str = "wait|hold on|thats enough|结束|等等";
+/// And these where nothing else comes before them.
+const CRIES: &str = "stop|pause|halt|停|停止|停下|暂停";
+const CONDITIONS: &str = "if|when|unless|once|如果|若|当|要是";
 const NEGATIONS: &str = "dont|do not|never|不要|别|不用|暂不|不";
-const PLAN_TAILS: &str = "on the plan|on the spec|on the project|on the tasks|on it|yet";
+const PLAN_TAILS: &str =
+    "on the plan|on the spec|on the project|on the tasks|on it|yet|on task|with task";
 
 const CHANGES: &str = "change|update|revise|amend|adjust|modify|widen|extend|expand|narrow|new|修改|更改|改变|调整|变更|更新|扩大|缩小|新的|新";
+const EDITS: &str = "add|drop|remove|delete|新增|增加|添加|删除|删掉";
+const ITEMS: &str = "a task|a new task|task|a requirement|the requirement|任务|需求|一个任务";
+/// A clause that ends so moves something into or out of a part of the spec.
+const DESTINATIONS: &str = "to the scope|to the allowed scope|to the protected scope|from the protected scope|from the plan|允许范围|保护范围";
 const WISHES: &str =
     "i want to|id like to|i would like to|we need to|i need to|we should|我想|我要|我们要|需要";
 const DETERMINERS: &str = "the|our|my|of|project|一下|项目|项目的|当前|当前的";
@@ -129,7 +137,7 @@ pub(super) fn answer(prompt: &str) -> Option<bool> {
     let is_one_line = prompt.trim().lines().count() == 1;
     (is_one_line && says(YES, &[STARTS, LONE_STARTS]))
         .then_some(true)
-        .or_else(|| says(NO, &[]).then_some(false))
+        .or_else(|| says(NO, &[PAUSES, CRIES]).then_some(false))
 }
 
 /// Whether it says "start work" or the like, and not just "go on".
@@ -141,33 +149,52 @@ pub(super) fn names_the_work(prompt: &str) -> bool {
 
 pub(super) fn intent(prompt: &str) -> Intent {
     let clauses = clauses(prompt.trim());
-    let cores: Vec<Vec<&str>> = clauses.iter().map(|it| rests(&[LEADS], it)).collect();
-    let is_order = |orders: &str, text: &str| {
-        after(orders, text).any(|rest| is_made_of(&[TAILS, PLAN_TAILS], rest))
-    };
-    let any = |test: &dyn Fn(&str) -> bool| cores.iter().flatten().any(|it| test(it));
-    let is_polite = clauses
-        .iter()
-        .any(|it| rests(&[YES], it).iter().any(|it| after(REQUESTS, it).next().is_some()));
+    let is_polite =
+        |it: &String| rests(&[YES], it).iter().any(|it| after(REQUESTS, it).next().is_some());
     // "Continue?" asks, and "Could you continue?" orders.
-    let is_asked = prompt.trim_end().ends_with(['?', '？']) && !is_polite;
-    let is_all = |orders: &str| {
-        let is_aside = |clause: &str| is_made_of(&[YES, ASIDES, PLEASANTRIES], clause);
-        any(&|it| is_order(orders, it))
-            && cores.iter().all(|all| all.iter().any(|it| is_order(orders, it) || is_aside(it)))
+    let is_asked = prompt.trim_end().ends_with(['?', '？']) && !clauses.iter().any(is_polite);
+    // What follows a condition describes the product, as in "if a row is bad, don't continue".
+    let is_order = |at: &usize| {
+        at.checked_sub(1).is_none_or(|before| after(CONDITIONS, &clauses[before]).next().is_none())
     };
+    let orders = (0..clauses.len().saturating_sub(is_asked.into())).filter(is_order);
+    let orders: Vec<Vec<&str>> = orders.map(|at| rests(&[LEADS], &clauses[at])).collect();
+
+    let is = |list: &str, text: &str| {
+        after(list, text).any(|rest| {
+            is_made_of(
+                &[TAILS, PLAN_TAILS],
+                rest.trim_end_matches(|it: char| it.is_ascii_digit() || it == ' '),
+            )
+        })
+    };
+    let any = |test: &dyn Fn(&str) -> bool| orders.iter().flatten().any(|it| test(it));
+    let is_aside = |clause: &&Vec<&str>, more| {
+        clause.iter().any(|it| is_made_of(&[YES, NO, ASIDES, PLEASANTRIES, more], it))
+    };
+    let is_all = |list| {
+        !is_asked
+            && any(&|it| is(list, it))
+            && orders.iter().all(|all| is_aside(&all, list) || all.iter().any(|it| is(list, it)))
+    };
+    let is_cried = orders
+        .iter()
+        .find(|it| !is_aside(it, LONE_PAUSES))
+        .is_some_and(|all| all.iter().any(|it| is(CRIES, it)));
     let is_forbidden =
-        |it: &str| after(NEGATIONS, it).any(|it| is_order(STARTS, it) || is_order(LONE_STARTS, it));
-    let is_talk = |it: &str| after(QUESTIONS, it).next().is_some() || it.ends_with(['吗', '呢']);
-    if any(&is_forbidden) || (!is_asked && (any(&|it| is_order(PAUSES, it)) || is_all(LONE_PAUSES)))
-    {
+        |it: &str| after(NEGATIONS, it).any(|it| is(STARTS, it) || is(LONE_STARTS, it));
+    let is_talk = |it: &str| {
+        after(QUESTIONS, it).next().is_some()
+            || ["吗", "呢", "怎么样", "如何"].iter().any(|end| it.ends_with(end))
+    };
+    if is_cried || any(&|it| is_forbidden(it) || is(PAUSES, it)) || is_all(LONE_PAUSES) {
         Intent::Pause
-    } else if !is_asked && any(&is_change) {
+    } else if any(&is_change) {
         Intent::Change
-    } else if !is_asked && (any(&|it| is_order(STARTS, it)) || is_all(LONE_STARTS)) {
+    } else if any(&|it| is(STARTS, it)) || is_all(LONE_STARTS) {
         Intent::Start
     } else if is_asked
-        || cores.last().is_some_and(|all| all.iter().any(|it| is_talk(it)))
+        || orders.last().is_some_and(|all| all.iter().any(|it| is_talk(it)))
         || (!clauses.is_empty() && clauses.iter().all(|it| is_made_of(&[PLEASANTRIES], it)))
     {
         Intent::Talk
@@ -182,6 +209,13 @@ fn is_change(clause: &str) -> bool {
     let mut ordered =
         rests(&[WISHES], clause).into_iter().flat_map(|it| after(CHANGES, it)).flat_map(subjects);
     ordered.any(|rest| is_made_of(&[TAILS], rest) || after(SEQUELS, rest).next().is_some())
+        || after(EDITS, clause).flat_map(|it| after(ITEMS, it)).any(|rest| {
+            rest.starts_with(|it: char| it.is_ascii_digit())
+                || is_made_of(&[TAILS], rest)
+                || after("for|to|that", rest).next().is_some()
+        })
+        || (after(&[EDITS, "把|将"].join("|"), clause).next().is_some()
+            && DESTINATIONS.split('|').any(|it| clause.ends_with(it)))
         || subjects(clause).any(|rest| after(CHANGED, rest).next().is_some())
 }
 

@@ -16,7 +16,7 @@ use serde::Deserialize;
 use super::machine::Ruling;
 use super::text::{fitted, plain, shortened};
 use crate::event::Event;
-use crate::hosts::copilot;
+use crate::hosts::{codex, copilot};
 
 /// With the rest of a stop, inside the 120 seconds that hosts are told to wait.
 const MAX_SECONDS: u32 = 100;
@@ -72,11 +72,21 @@ impl Case<'_> {
             None => return without(Ruling::NoJudge, &format!("`{}` is not on PATH", host.name())),
             Some(model) => model,
         };
-        if host == Host::Copilot
-            && let Some(doubt) = copilot::doubt_of_provider(event.transcript.as_deref())
-        {
-            return without(Ruling::NoJudge, doubt);
-        }
+        // The project's files go to the provider that this session uses, or to none.
+        let model = match (host, event.transcript.as_deref()) {
+            (Host::Claude, _) => Ok(model),
+            (Host::Codex, transcript) => transcript
+                .and_then(codex::provider)
+                .map(|provider| model.at_provider(&provider, event.model.as_deref()))
+                .ok_or("Codex's transcript does not show which model provider you chose"),
+            (Host::Copilot, transcript) => {
+                copilot::doubt_of_provider(transcript).map_or(Ok(model), Err)
+            }
+        };
+        let model = match model {
+            Ok(model) => model,
+            Err(doubt) => return without(Ruling::NoJudge, doubt),
+        };
         let deadline = Duration::from_secs(settings.judge_seconds.min(MAX_SECONDS).into());
         crate::allow_more_time(deadline);
         match model
@@ -125,7 +135,8 @@ impl Case<'_> {
             .zip(&contents)
             .map(|(path, text)| (format!("File {path}"), text.as_str()))
             .collect();
-        let (facts, reply) = (self.facts.join("\n"), redact(&shortened(self.reply, REPLY_BYTES)));
+        let (facts, reply) =
+            (self.facts.join("\n"), shortened(&redact(self.reply), REPLY_BYTES).into_owned());
         let changed = self.files.join("\n");
         let rest = vec![
             ("Changed files".into(), changed.as_str()),
@@ -168,9 +179,7 @@ impl Case<'_> {
             Ok(_) => match std::fs::File::open(&path)
                 .and_then(|it| it.take(1 << 20).read_to_end(&mut bytes))
             {
-                Ok(_) if !bytes.contains(&0) => {
-                    redact(&shortened(&String::from_utf8_lossy(&bytes), FILES_BYTES)) + "\n"
-                }
+                Ok(_) if !bytes.contains(&0) => redact(&String::from_utf8_lossy(&bytes)) + "\n",
                 _ => "(not text)".into(),
             },
         }

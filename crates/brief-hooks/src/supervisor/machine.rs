@@ -127,7 +127,7 @@ pub(super) enum Turn {
     Talk,
     /// A change to the spec, which has yet to be proposed.
     Change,
-    /// The same, once the agent has been reminded.
+    /// The same, once the agent has been reminded or has asked about it.
     Hold,
 }
 
@@ -157,7 +157,10 @@ impl Machine {
             Intent::Pause => false,
             _ => self.is_working,
         };
+        // Questions and answers about a change leave the work paused.
+        let is_held = self.is_working && matches!(self.turn, Turn::Change | Turn::Hold);
         self.turn = match intent {
+            Intent::Talk | Intent::Other if is_held => Turn::Hold,
             Intent::Talk => Turn::Talk,
             Intent::Change => Turn::Change,
             Intent::Start | Intent::Pause | Intent::Other => Turn::Work,
@@ -206,11 +209,13 @@ impl Machine {
             _ if now.awaits_user() => End::AwaitUser,
             (Soundness::Incomplete, _) if !self.is_working => End::Onboard,
             _ if self.is_working && now.has_background_work() => End::AwaitBackground,
-            (Soundness::Ready, _)
-                if self.turn == Turn::Change && now.status() != Some(Status::Decide) =>
-            {
+            (Soundness::Ready, _) if self.turn == Turn::Change => {
                 self.turn = Turn::Hold;
-                End::SendBack(Errand::ProposeChange)
+                if now.status() == Some(Status::Decide) {
+                    End::Pass
+                } else {
+                    End::SendBack(Errand::ProposeChange)
+                }
             }
             _ if is_talk() || (self.turn == Turn::Hold && !now.has_changed_files()) => End::Pass,
             (Soundness::Ready, _) => return self.work(now),

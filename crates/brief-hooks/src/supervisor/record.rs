@@ -99,6 +99,9 @@ pub struct Happening {
     pub summary: String,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub diff: String,
+    /// The id of the one that it is about.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub request: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

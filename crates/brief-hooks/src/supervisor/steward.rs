@@ -120,6 +120,25 @@ pub(super) fn diff(old: &str, new: &str) -> String {
     brief_fmt::diff(&redact(old), new)
 }
 
+impl Record {
+    /// Keeps other windows' requests good across a tick from `old` to `new`, if their diffs stay the same.
+    pub(super) fn carry_over(&mut self, old: &str, new: &str, mark: impl Fn(&str) -> String) {
+        let changed = |diff: &str| {
+            diff.lines().filter(|it| it.starts_with(['+', '-'])).collect::<Vec<_>>().join("\n")
+        };
+        for request in &mut self.requests {
+            let Subject::Change { base, text, diff: shown, .. } = &mut request.subject else {
+                continue;
+            };
+            let marked = mark(text);
+            let carried = diff(new, &marked);
+            if *base == digest(old) && changed(&carried) == changed(shown) {
+                (*base, *text, *shown) = (digest(new), marked, carried);
+            }
+        }
+    }
+}
+
 impl Desk<'_> {
     fn save(&self) -> io::Result<()> {
         self.steward.state.write(RECORD, VERSION, &self.record)
@@ -131,10 +150,29 @@ impl Desk<'_> {
     }
 
     pub(super) fn log(&self, kind: Kind, summary: &str, diff: &str) -> io::Result<()> {
-        self.steward.state.append(
-            HISTORY,
-            &Happening { at: self.now, kind, summary: summary.into(), diff: diff.into() },
-        )
+        self.append(Happening {
+            at: self.now,
+            kind,
+            summary: summary.into(),
+            diff: diff.into(),
+            request: String::new(),
+        })
+    }
+
+    fn log_request(&self, kind: Kind, request: &Request) -> io::Result<()> {
+        let diff =
+            if matches!(kind, Kind::Proposed | Kind::Approved) { request.diff() } else { "" };
+        self.append(Happening {
+            at: self.now,
+            kind,
+            summary: request.summary(),
+            diff: diff.into(),
+            request: request.id.clone(),
+        })
+    }
+
+    fn append(&self, happening: Happening) -> io::Result<()> {
+        self.steward.state.append(HISTORY, &happening)
     }
 
     /// It takes the place of its session's last.
@@ -144,14 +182,14 @@ impl Desk<'_> {
         if let Some(earlier) = self.record.request_of(&request.session).or(oldest).cloned() {
             self.close(&earlier, Kind::Dropped)?;
         }
-        self.log(Kind::Proposed, &request.summary(), request.diff())?;
+        self.log_request(Kind::Proposed, &request)?;
         self.record.requests.push(request);
         Ok(())
     }
 
     pub(super) fn close(&mut self, request: &Request, kind: Kind) -> io::Result<()> {
         self.record.requests.retain(|it| it.id != request.id);
-        self.log(kind, &request.summary(), if kind == Kind::Approved { request.diff() } else { "" })
+        self.log_request(kind, request)
     }
 
     /// The record is saved first: whenever this is killed, it knows the grounds for what the file says.

@@ -8,15 +8,17 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
 
 use brief_analysis::Diagnostic;
-use brief_analysis::markdown::{Asked, may_hold_block, request_in};
+use brief_analysis::markdown::{Asked, may_hold_block, request_in, shown_request};
 use brief_db::{Db, File};
+use brief_markdown::Slice;
 use brief_markdown::block::Status;
+use brief_markdown::spec::TaskId;
 use brief_state::FileTime;
 
 use super::judge::Opinion;
-use super::machine::{End, Move, Ruling, Situation, Soundness};
+use super::machine::{End, Move, Ruling, Situation, Soundness, Turn};
 use super::record::{Grounds, Request};
-use super::{Supervisor, lease};
+use super::{Supervisor, errands, lease};
 use crate::guard::breach::Breach;
 use crate::proof::{CheckResult, Facts, Standing};
 use crate::review::Review;
@@ -31,6 +33,8 @@ pub(crate) struct Ending<'a> {
     pub(crate) facts: &'a Facts<'a>,
     pub(crate) breaches: &'a [Breach],
     pub(crate) has_background_work: bool,
+    /// Whether all of that was running at the last stop too, as a server is.
+    pub(crate) is_background_old: bool,
     pub(crate) has_changed_files: &'a dyn Fn() -> bool,
 }
 
@@ -79,16 +83,29 @@ impl<'a> Supervisor<'a> {
                 Ok(Wish::Lease(files.collect::<Result<_, _>>()?, reason))
             }
         });
+        let is_asking =
+            self.state.machine.turn != Turn::Talk || self.soundness() == Soundness::Incomplete;
+        let wish = wish.or_else(|| {
+            Some(Err(vec![shown_request(ending.reply.text(db)).filter(|_| is_asking)?]))
+        });
+        // Another window or the user has moved the plan on, or the brief is about a task that is done.
+        let named = TaskId::all_in(Slice::whole(&ending.review.summary))
+            .next()
+            .filter(|_| self.plan.current().is_some());
+        let is_late = matches!(ending.review.status, Some(Status::Done | Status::Review))
+            && named.is_some_and(|id| {
+                self.plan.tasks.iter().any(|it| it.is_done && it.number == id.number)
+            });
         let mut stop = Stop {
+            has_moved: is_late || self.is_task_new,
             waiting: self.steward.record()?.request_of(self.session.name()).cloned(),
             supervisor: self,
             ending,
             wish,
             is_request_new: false,
-            has_moved: false,
             opinion: None,
             results: OnceCell::new(),
-            news: Vec::new(),
+            news: Vec::from_iter(is_late.then(|| errands::LATE.into())),
             notices: Vec::new(),
         };
         stop.drop_lapsed_request()?;
@@ -123,16 +140,35 @@ impl Stop<'_> {
     fn results(&self) -> &[(String, CheckResult)] {
         self.results.get_or_init(|| {
             let Supervisor { plan, state, steward, .. } = &self.supervisor;
-            let checks = plan.current().map_or_else(
-                || plan.final_checks(),
-                |it| it.checks.iter().map(String::as_str).collect(),
-            );
-            let since = state.current.map_or(FileTime::default(), |it| it.1);
-            checks
-                .into_iter()
-                .map(|it| (it.into(), self.ending.facts.result_of(it, &steward.root, since)))
-                .collect()
+            let result = |check: &str, since| {
+                (check.to_owned(), self.ending.facts.result_of(check, &steward.root, since))
+            };
+            if let Some((task, (_, since))) = plan.current().zip(state.current) {
+                return task.checks.iter().map(|it| result(it, since)).collect();
+            }
+            let mut all: Vec<_> =
+                plan.final_checks().into_iter().map(|it| result(it, FileTime::default())).collect();
+            // The Validation does not excuse a check that is known to have failed when it last ran.
+            for check in plan
+                .tasks
+                .iter()
+                .flat_map(|it| &it.checks)
+                .filter(|_| self.has_failed_call(FileTime::default()))
+            {
+                let found =
+                    all.iter().all(|it| it.0 != *check).then(|| result(check, FileTime::default()));
+                all.extend(found.filter(|it| matches!(it.1.standing, Standing::Failed { .. })));
+            }
+            all
         })
+    }
+
+    fn has_failed_call(&self, since: FileTime) -> bool {
+        self.ending
+            .facts
+            .calls()
+            .iter()
+            .any(|it| it.began.at >= since && it.record.exit.is_some_and(|exit| exit != 0))
     }
 
     fn passes(&self) -> Grounds {
@@ -149,10 +185,7 @@ impl Stop<'_> {
     fn regression(&self) -> Option<(usize, String)> {
         let (Supervisor { plan, steward, .. }, facts) = (&self.supervisor, self.ending.facts);
         let since = self.supervisor.spec_changed_at();
-        facts
-            .calls()
-            .iter()
-            .find(|it| it.began.at >= since && it.record.exit.is_some_and(|exit| exit != 0))?;
+        self.has_failed_call(since).then_some(())?;
         let open = plan.tasks.iter().filter(|it| !it.is_done).flat_map(|it| &it.checks);
         let mut seen: rustc_hash::FxHashSet<&String> = open.collect();
         let mut checks = plan
@@ -164,7 +197,8 @@ impl Stop<'_> {
         checks.find_map(|(at, check)| {
             let result =
                 seen.insert(check).then(|| facts.result_of(check, &steward.root, since))?;
-            matches!(result.standing, Standing::Failed(_)).then_some((at, result.reason))
+            matches!(result.standing, Standing::Failed { is_fresh: true, .. })
+                .then_some((at, result.reason))
         })
     }
 }
@@ -172,6 +206,7 @@ impl Stop<'_> {
 impl Situation for Stop<'_> {
     fn has_background_work(&self) -> bool {
         self.ending.has_background_work
+            && !(self.ending.is_background_old && self.ending.review.status.is_some())
     }
 
     fn has_breach(&self) -> bool {
@@ -196,7 +231,11 @@ impl Situation for Stop<'_> {
 
     fn progress(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
-        (self.ending.facts.tree().map(|tree| tree.fingerprint()), &self.supervisor.text)
+        let checks = self.results().iter().map(|it| it.0.as_str());
+        (
+            self.ending.facts.fingerprint(checks, &self.supervisor.steward.root),
+            &self.supervisor.text,
+        )
             .hash(&mut hasher);
         self.results().iter().for_each(|(_, result)| result.standing.hash(&mut hasher));
         hasher.finish()

@@ -3,7 +3,7 @@
 use text_size::TextSize;
 
 use super::{Section, SectionName};
-use crate::keyword::keywords;
+use crate::keyword::{has_cue, is_one_of, keywords};
 use crate::outline::{Line, Role, SpanKind};
 use crate::{Keyword, Outline, Slice, means_nothing};
 
@@ -58,6 +58,8 @@ pub struct Task<'t> {
 pub struct Check<'t> {
     pub source: Slice<'t>,
     pub command: Option<Slice<'t>>,
+    /// What it is said to print.
+    pub output: Option<Slice<'t>>,
 }
 
 #[derive(Debug)]
@@ -257,7 +259,9 @@ fn add_child<'t>(
     let first = value.first().map(|line| line.content);
     match (child, first) {
         (_, Some(first)) if means_nothing(first.text) => {}
-        (Child::Check, None) => task.checks.push(Check { source: key, command: None }),
+        (Child::Check, None) => {
+            task.checks.push(Check { source: key, command: None, output: None })
+        }
         (Child::Check, Some(_)) => task.checks.extend(read_checks(outline, value)),
         (Child::Contract, None) => {
             task.contracts.push(ContractLink { source: key, path: key.after(key), task: None });
@@ -275,13 +279,21 @@ fn add_child<'t>(
     }
 }
 
-/// A command is a line of a code block, or the first code span of a bullet or a paragraph.
+/// A command is a line of a code block, or the first code span of a bullet or a paragraph with those listed after it.
 pub(super) fn read_checks<'t>(outline: &Outline<'t>, lines: &[Line<'t>]) -> Vec<Check<'t>> {
     let mut checks: Vec<Check<'t>> = Vec::new();
     // The indentation of the bullet that the last check came from.
     let mut bullet = None;
     for line in lines.iter().filter(|line| !line.is_fence()) {
         let source = line.content;
+        let unfinished = checks
+            .last_mut()
+            .and_then(|it| it.command.as_mut())
+            .filter(|it| it.text.ends_with(" \\"));
+        if let Some(command) = unfinished.filter(|_| line.role == Role::Code) {
+            *command = outline.cover(*command, source);
+            continue;
+        }
         let command = match line.role {
             Role::Code if !source.text.starts_with('#') => Some(source),
             Role::Text => {
@@ -292,6 +304,7 @@ pub(super) fn read_checks<'t>(outline: &Outline<'t>, lines: &[Line<'t>]) -> Vec<
             }
             _ => continue,
         };
+        let command = command.map(|it| it.strip_prefix("$ ").unwrap_or(it));
         let is_nested =
             bullet.is_some_and(|indent| line.indent > indent || line.role == Role::Code);
         match checks.last_mut().filter(|_| is_nested) {
@@ -302,12 +315,44 @@ pub(super) fn read_checks<'t>(outline: &Outline<'t>, lines: &[Line<'t>]) -> Vec<
             }
             _ if command.is_none() && (!line.is_bullet || means_nothing(source.text)) => {}
             _ => {
-                checks.push(Check { source, command });
+                checks.push(Check { source, command, output: None });
                 if !is_nested {
                     bullet = line.is_bullet.then_some(line.indent);
                 }
             }
         }
+        if line.role == Role::Text
+            && command.is_some()
+            && checks.last().is_some_and(|it| it.command == command)
+        {
+            add_listed(outline, source, &mut checks);
+        }
     }
     checks
+}
+
+/// Reads the code spans that follow a line's command: more commands, or what it prints.
+fn add_listed<'t>(outline: &Outline<'t>, source: Slice<'t>, checks: &mut Vec<Check<'t>>) {
+    let spans = outline
+        .spans_in(source.range())
+        .iter()
+        .filter(|it| it.kind == SpanKind::Code && source.range().contains_range(it.whole.range()));
+    for (before, span) in spans.clone().zip(spans.skip(1)) {
+        let between = source.after(before.whole).before(span.whole).text;
+        if is_one_of(between, &["", "and", "then", "and then", "和", "与", "以及", "然后"])
+            && !between.contains(['(', '（', '→', '>', ':', '：', '-', '—'])
+        {
+            checks.push(Check { source, command: Some(span.inner), output: None });
+            continue;
+        }
+        let is_output = has_cue(
+            between,
+            &["prints", "outputs", "shows", "returns", "gives", "输出", "返回", "显示", "打印"],
+        );
+        checks
+            .last_mut()
+            .into_iter()
+            .for_each(|check| check.output = is_output.then_some(span.inner));
+        break;
+    }
 }

@@ -103,6 +103,11 @@ impl Agent {
             json!({ "type": "assistant.message", "data": { "content": answer } }),
             json!({ "type": "result", "result": answer }),
         ];
+        if self.host == "codex" {
+            self.transcribe(
+                json!({ "type": "session_meta", "payload": { "model_provider": "local" } }),
+            );
+        }
         self.home.write("answer", events.map(|it| format!("{it}\n")).concat());
         let ending = match answer {
             "fails" => "exit 1",
@@ -111,7 +116,7 @@ impl Agent {
         };
         self.home.write(
             "bin/script",
-            format!("#!/bin/sh\n[ $1 = mcp ] && exit\ncat >> ~/questions\n{ending}\n"),
+            format!("#!/bin/sh\n[ $1 = mcp ] && exit\necho $* > ~/arguments\ncat >> ~/questions\n{ending}\n"),
         );
         // A file that this process has had open could still be busy in another test's fork.
         let copy = Command::new("install")

@@ -357,3 +357,27 @@ fn a_loop_and_a_record_stored_in_this_format_go_on() {
     std::fs::write(project.join("supervision.json"), "{").unwrap();
     assert!(agent.stop("On.")[0].contains("TASK-002 is not proved"));
 }
+
+#[test]
+fn codex_is_asked_at_the_sessions_own_provider_or_not_at_all() {
+    let mut agent = supervised("codex");
+    agent.home.write(SPEC, agent.home.read(SPEC).replace("Check:", "Note:"));
+    agent.hire_judge(r#"{"verdict": "fail", "reason": "No."}"#);
+    agent.prompt("start work");
+    agent.send("Stop", json!({ "last_assistant_message": "Done.", "model": "small" }));
+    assert!(
+        agent.home.read("arguments").contains(r#"model_provider="local" --config=model="small""#)
+    );
+    agent.home.write("transcript.jsonl", "");
+    assert!(agent.stop("Done.").concat().contains("does not show which model provider"));
+}
+
+#[test]
+fn a_server_that_keeps_running_holds_up_one_report_only() {
+    let mut agent = supervised("claude");
+    for step in ["prompt start work", CHECKS[0], "background 1"] {
+        take_step(&mut agent, step);
+    }
+    assert!(take_step(&mut agent, "stop REVIEW").concat().contains("background"));
+    assert!(take_step(&mut agent, "stop REVIEW").concat().contains("TASK-001 is ticked"));
+}

@@ -7,12 +7,12 @@ use brief_markdown::{Keyword, Outline};
 use text_size::{TextRange, TextSize};
 
 use super::edits::{with_snapshot_moved, with_spec};
-use super::plan::commands;
+use super::plan::{commands, one_line};
 use super::widening::{self, Widening};
 use crate::registry::request::{BREAKING_PATCH, MISPLACED_PATCH, TICKING_PATCH};
 use crate::registry::spec::{
     CHECK_WITHOUT_COMMAND, INCOMPLETE_GITHUB_POLICY, INVALID_GITHUB_POLICY, MALFORMED_TASK,
-    MISSPELT_NAME,
+    MISSPELT_NAME, STALE_SNAPSHOT,
 };
 use crate::wording::{clip, closest};
 use crate::{Diagnostic, Edit};
@@ -53,7 +53,7 @@ pub(crate) fn patched(
                 } else {
                     vec![Widening::FirstSpec]
                 },
-                all.into_iter().filter(|it| !known.contains(it)).map(String::from).collect(),
+                all.into_iter().filter(|it| !known.contains(it)).map(one_line).collect(),
             ))
         })?;
         let text = apply(edits, old_text);
@@ -244,8 +244,14 @@ fn refusals(
         })
     };
     let is_ineffective = |it: &Diagnostic| {
-        [&MALFORMED_TASK, &CHECK_WITHOUT_COMMAND, &MISSPELT_NAME, &INVALID_GITHUB_POLICY]
-            .contains(&it.rule)
+        [
+            &MALFORMED_TASK,
+            &CHECK_WITHOUT_COMMAND,
+            &MISSPELT_NAME,
+            &INVALID_GITHUB_POLICY,
+            &STALE_SNAPSHOT,
+        ]
+        .contains(&it.rule)
             && in_reply(it.range).is_some()
     };
     let touches_policy = placed

@@ -12,7 +12,7 @@ use super::edits::with_spec;
 use crate::Diagnostic;
 use crate::check::unreadable;
 use crate::markdown::outline;
-use crate::registry::spec::{EMPTY_SECTION, MISSING_SECTION, NO_TASKS, OPEN_PLACEHOLDER};
+use crate::registry::spec::{EMPTY_SECTION, MISSING_SECTION, NO_TASKS, OPEN_PLACEHOLDER, SECRET};
 
 #[derive(Default)]
 pub struct Plan {
@@ -43,6 +43,12 @@ pub(super) fn commands<'t>(checks: &[Check<'t>]) -> impl Iterator<Item = &'t str
     checks.iter().filter_map(|check| Some(check.command?.text))
 }
 
+/// A command in a code block may go on after a backslash.
+pub(super) fn one_line(command: &str) -> String {
+    let lines = command.split(['\r', '\n']).map(|line| line.trim().trim_end_matches(" \\"));
+    lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
 fn joined<'t>(lines: impl Iterator<Item = Statement<'t>>) -> String {
     lines.map(|line| line.to_string()).collect::<Vec<_>>().join("\n")
 }
@@ -70,13 +76,15 @@ impl Plan {
         let mut errors = super::problems(db, file, spec, text);
         errors.retain(Diagnostic::is_error);
         errors.sort_by_key(|it| it.range.start());
+        let has_secret = errors.iter().any(|it| it.rule == &SECRET);
+        let safe = |text: String| if has_secret { crate::secrets::redact(&text) } else { text };
         let tasks = spec.tasks.iter().map(|task| PlannedTask {
             number: task.id.number,
             id: task.id.source.text.into(),
-            title: task.title.text.into(),
+            title: safe(task.title.text.into()),
             is_done: task.is_done,
-            checks: commands(&task.checks).map(String::from).collect(),
-            details: joined(spec.details(task)),
+            checks: commands(&task.checks).map(one_line).map(safe).collect(),
+            details: safe(joined(spec.details(task))),
         });
         let closed_because = match Charter::of(spec, text).sync {
             SyncPolicy::Closed { reason, .. } => Some(reason),
@@ -93,10 +101,10 @@ impl Plan {
             .iter()
             .filter(|&&name| !matches!(name, SectionName::Plan | SectionName::Background));
         let sections: BTreeMap<_, _> =
-            shown.map(|&name| (name, joined(spec.statements(name)))).collect();
+            shown.map(|&name| (name, safe(joined(spec.statements(name))))).collect();
         Plan {
             tasks: tasks.collect(),
-            validation: commands(&spec.validation).map(String::from).collect(),
+            validation: commands(&spec.validation).map(one_line).map(safe).collect(),
             errors,
             closed_because,
             unpermitted_release: release.map(|it: Slice<'_>| it.text.into()),

@@ -1,5 +1,6 @@
 //! Tasks that are repeated or malformed, and checks that cannot be run.
 
+use brief_markdown::Slice;
 use brief_markdown::spec::{Flaw, NearMiss, SectionName, Spec, TaskId};
 use rustc_hash::FxHashMap;
 
@@ -30,10 +31,37 @@ pub(super) fn check(spec: &Spec<'_>, out: &mut Vec<Diagnostic>) {
         out.push(Diagnostic::new(&CHECK_WITHOUT_COMMAND, section.title.range(), message));
     }
     let checks = spec.tasks.iter().flat_map(|task| &task.checks).chain(&spec.validation);
-    for check in checks.filter(|check| check.command.is_none()) {
-        let message = "this check has no command to run";
-        out.push(Diagnostic::new(&CHECK_WITHOUT_COMMAND, check.source.range(), message));
+    for check in checks {
+        let problem = |place: Slice<'_>, message| {
+            Diagnostic::new(&CHECK_WITHOUT_COMMAND, place.range(), message)
+        };
+        out.extend(match (check.command, check.output) {
+            (None, _) => Some(problem(check.source, "this check has no command to run")),
+            (_, Some(output)) => Some(
+                problem(output, "only a check's exit status counts, and not what it prints")
+                    .fix("make the command test that, as `| grep -q TEXT` does"),
+            ),
+            (Some(command), _) if is_fragment(command.text) => Some(
+                problem(command, "this is only part of a command, and each check runs alone")
+                    .fix("join the lines with `&&`, or put them in a script"),
+            ),
+            _ => None,
+        });
     }
+}
+
+fn is_fragment(command: &str) -> bool {
+    let words: Vec<&str> = command.split_whitespace().collect();
+    let is_whole_line = command.contains("&&") || command.contains(';');
+    matches!(words[..], [.., "do" | "then" | "{" | "|" | "&&" | "||"] | ["done" | "fi" | "}"])
+        || (!is_whole_line
+            && matches!(
+                words[..],
+                ["cd" | "export" | "source" | "set" | "for" | "if" | "while", ..]
+            ))
+        || (command.contains("<<")
+            && !command.contains("<<<")
+            && words.last().is_some_and(|it| it.contains("EOF")))
 }
 
 fn near_miss(miss: &NearMiss<'_>) -> Diagnostic {

@@ -1,7 +1,7 @@
 //! What makes a change to the spec wait for the user: all that cannot be shown to ask as much of the agent as
 //! before, and to permit no more.
 
-use brief_markdown::spec::{ContractLink, SectionName, Spec, Statement, Task};
+use brief_markdown::spec::{ContractLink, ScopeEntry, SectionName, Spec, Statement, Task};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::charter::Charter;
@@ -57,10 +57,18 @@ pub(super) fn between<'t>(
         conditions.all(|entry| new.allowed.iter().any(|it| it.source.text == entry.source.text));
     let (allowed, unprotected) = before.scopes.widened_by(&after.scopes);
 
-    let rewritten = [Mode, Goal, Requirements, NonGoals].into_iter().filter(|&name| !is_same(name));
-    let shortened =
-        [Acceptance, StopConditions, Submission].into_iter().filter(|&name| !only_grows(name));
-    let mut all: Vec<Widening> = rewritten.chain(shortened).map(Widening::Rewrites).collect();
+    // Prose that is added can undo what stands above it, so only paths and stop conditions may be.
+    let rewritten = [Mode, Goal, Requirements, NonGoals, Acceptance, Submission]
+        .into_iter()
+        .filter(|&name| !is_same(name));
+    let mut all: Vec<Widening> = rewritten.map(Widening::Rewrites).collect();
+    let adds_only_paths = |name, entries: &[ScopeEntry<'t>]| {
+        let paths = entries
+            .iter()
+            .filter(|it| !it.paths.is_empty() && it.condition.is_none())
+            .map(|it| it.source.text);
+        keeps(texts(new.statements(name)), texts(old.statements(name)).chain(paths))
+    };
     let says_none = |name| old.section(name).is_some_and(|it| it.says_none);
     let tests = [
         (lasting(old) != lasting(new), Widening::Rewrites(Snapshot)),
@@ -68,7 +76,16 @@ pub(super) fn between<'t>(
             new.snapshot.release.is_some() && old.snapshot.release.is_none(),
             Widening::GrantsRemoteRight,
         ),
-        (!keeps_conditions, Widening::Rewrites(AllowedScope)),
+        (
+            !keeps_conditions || !adds_only_paths(AllowedScope, &new.allowed),
+            Widening::Rewrites(AllowedScope),
+        ),
+        (!adds_only_paths(ProtectedScope, &new.protected), Widening::Rewrites(ProtectedScope)),
+        (!only_grows(StopConditions), Widening::Rewrites(StopConditions)),
+        (
+            !keeps(texts(old.remarks_of_plan()), texts(new.remarks_of_plan())),
+            Widening::Rewrites(Plan),
+        ),
         (
             unprotected.is_empty() && !only_grows(ProtectedScope) && !says_none(ProtectedScope),
             Widening::Rewrites(ProtectedScope),
@@ -120,7 +137,9 @@ fn of_tasks<'t>(old: &Spec<'t>, new: &Spec<'t>) -> Vec<Widening> {
             && has_check(before) == has_check(after)
             && keeps(commands(&before.checks), commands(&after.checks))
             && keeps(contracts(before), contracts(after))
-            && keeps(texts(old.details(before)), texts(new.details(after)));
+            && keeps(texts(old.details(before)), texts(new.details(after)))
+ // The judge reads all that stands below a task with no check.
+ && (has_check(after) || keeps(texts(new.details(after)).filter(|it| !it.contains(".brief")), texts(old.details(before))));
         (!is_kept).then_some(Widening::RewritesTask(id))
     });
     let mut all: Vec<Widening> = changed.collect();

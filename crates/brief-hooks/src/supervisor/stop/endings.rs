@@ -176,7 +176,7 @@ impl Stop<'_> {
             Errand::Evaluate => {
                 began = session.journal()?.now()?.0;
                 (
-                    "All tasks are ticked, and the checks pass.".into(),
+                    "All tasks are ticked, and no check is open.".into(),
                     errands::evaluate(Some(state.machine.rounds)),
                 )
             }

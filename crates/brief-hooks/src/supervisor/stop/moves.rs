@@ -55,6 +55,28 @@ impl Stop<'_> {
         Ok(diff)
     }
 
+    fn mark(
+        &mut self,
+        number: u64,
+        is_done: bool,
+        summary: &str,
+        note: impl FnOnce(&mut Record),
+    ) -> io::Result<bool> {
+        let (old, mark) =
+            (self.supervisor.text.clone(), |text: &str| with_task_marked(text, number, is_done));
+        let new = mark(&old);
+        let written = self.write(
+            &new,
+            if is_done { Kind::Ticked } else { Kind::Reopened },
+            summary,
+            |record| {
+                record.carry_over(&old, &new, mark);
+                note(record);
+            },
+        );
+        written.map(|it| it.is_some())
+    }
+
     pub(super) fn hand_in(&mut self) -> io::Result<()> {
         let zh = self.supervisor.is_chinese();
         // A new plan is the recovery from a blocker, and is itself no claim that a task is done.
@@ -118,6 +140,7 @@ impl Stop<'_> {
         let id = brief_state::key(brief_state::new_id())[..6].into();
         let request = Request { id, session: session.name().into(), at: *now, reasons, subject };
         steward.at_desk(*now, |desk| desk.file(request.clone()))?;
+        self.supervisor.state.awaited = Some(request.id.clone());
         (self.waiting, self.is_request_new) = (Some(request), true);
         Ok(())
     }
@@ -138,7 +161,7 @@ impl Stop<'_> {
     }
 
     pub(super) fn tick(&mut self) -> io::Result<()> {
-        let Supervisor { plan, text, now, .. } = &self.supervisor;
+        let Supervisor { plan, now, .. } = &self.supervisor;
         let Some(task) = plan.current() else { return Ok(()) };
         let by = self
             .opinion
@@ -151,12 +174,11 @@ impl Stop<'_> {
         );
         let (zh, files) = (self.supervisor.is_chinese(), self.changed_files());
         let summary = format!("{}, {}", heading_of(task), notices::grounds(&by, zh));
-        let written =
-            self.write(&with_task_marked(text, number, true), Kind::Ticked, &summary, |record| {
-                record.ticks.insert(number, tick);
-                Stop::remember(files, record);
-            })?;
-        if written.is_some() {
+        let written = self.mark(number, true, &summary, |record| {
+            record.ticks.insert(number, tick);
+            Stop::remember(files, record);
+        })?;
+        if written {
             self.news.push(format!("{id} is ticked."));
             self.notices.push(notices::ticked(&id, &self.supervisor.plan, &by, zh));
         }
@@ -167,12 +189,8 @@ impl Stop<'_> {
         let Some((at, reason)) = self.regression() else { return Ok(()) };
         let (number, id) =
             (self.supervisor.plan.tasks[at].number, self.supervisor.plan.tasks[at].id.clone());
-        let (new, summary) =
-            (with_task_marked(&self.supervisor.text, number, false), format!("{id}: {reason}"));
-        if self
-            .write(&new, Kind::Reopened, &summary, |record| drop(record.ticks.remove(&number)))?
-            .is_some()
-        {
+        let summary = format!("{id}: {reason}");
+        if self.mark(number, false, &summary, |record| drop(record.ticks.remove(&number)))? {
             self.news.push(format!("{id} was ticked, but {reason}, so it is open again."));
             self.notices.push(notices::reopened(&id, &reason, self.supervisor.is_chinese()));
             self.supervisor.state.last_failure = summary;
