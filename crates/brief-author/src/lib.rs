@@ -1,5 +1,6 @@
 //! Writes new projects.
 
+pub mod diff;
 mod init;
 
 pub use init::{InitError, init};

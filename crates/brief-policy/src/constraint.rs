@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use regex::Regex;
+use regex_syntax::hir::{Class, Hir, HirKind};
 use smol_str::SmolStr;
 
 use crate::Value;
@@ -76,6 +77,38 @@ impl Expression {
 
     pub fn source(&self) -> &str {
         &self.source
+    }
+
+    /// Short texts that it is likely to match.
+    pub fn examples(&self) -> Vec<String> {
+        fn spell(hir: &Hir, takes_last: bool) -> String {
+            match hir.kind() {
+                HirKind::Empty | HirKind::Look(_) | HirKind::Class(Class::Bytes(_)) => {
+                    String::new()
+                }
+                HirKind::Literal(bytes) => String::from_utf8_lossy(&bytes.0).into(),
+                HirKind::Class(Class::Unicode(class)) => {
+                    let has =
+                        |char: &char| class.iter().any(|it| (it.start()..=it.end()).contains(char));
+                    let usual = if takes_last { "1_ X" } else { "xa1" }.chars().find(has);
+                    usual.or(class.iter().next().map(|it| it.start())).into_iter().collect()
+                }
+                HirKind::Repetition(it) => {
+                    let times = (it.min + u32::from(takes_last)).min(it.max.unwrap_or(u32::MAX));
+                    let once = spell(&it.sub, takes_last);
+                    once.repeat((times as usize).min(1_000 / once.len().max(1)))
+                }
+                HirKind::Capture(it) => spell(&it.sub, takes_last),
+                HirKind::Concat(all) => all.iter().map(|it| spell(it, takes_last)).collect(),
+                HirKind::Alternation(all) => {
+                    spell(&all[if takes_last { all.len() - 1 } else { 0 }], takes_last)
+                }
+            }
+        }
+        regex_syntax::parse(&self.source)
+            .iter()
+            .flat_map(|hir| [false, true].map(|it| spell(hir, it)))
+            .collect()
     }
 
     /// An expression too large to compile admits nothing.

@@ -109,8 +109,30 @@ impl Glob {
 
     /// Whether the glob ends in `/**`, and `folder` is one whose contents it matches.
     pub(crate) fn matches_all_under(&self, folder: &str) -> bool {
+        self.is_open_ended() && self.matches(&format!("{folder}/"), Slashes::Cross)
+    }
+
+    pub(crate) fn is_open_ended(&self) -> bool {
         self.parts.last() == Some(&Part::Anything)
-            && self.matches(&format!("{folder}/"), Slashes::Cross)
+    }
+
+    /// A text that the glob `source` is likely to match, with `filler` for each star.
+    pub fn example(source: &str, filler: &str) -> String {
+        let parts = Glob::new(source).map(|it| it.parts).unwrap_or_default();
+        let pieces = parts.iter().map(|part| match part {
+            Part::Char(char) => char.to_string(),
+            Part::Star | Part::Anything => filler.into(),
+            Part::SkipFolders => String::new(),
+            Part::Class { negated: false, ranges } => {
+                ranges.iter().take(1).map(|it| *it.start()).collect()
+            }
+            _ => "xy1_"
+                .chars()
+                .filter(|&it| part.takes(&Part::Char(it), Slashes::Stop))
+                .take(1)
+                .collect(),
+        });
+        pieces.collect()
     }
 
     /// Whether this glob matches all that `other` does. A `false` may only mean that it could not

@@ -6,6 +6,7 @@
 mod constraint;
 mod decision;
 mod glob;
+mod implication;
 mod json;
 mod links;
 mod paths;

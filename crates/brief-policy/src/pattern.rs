@@ -57,13 +57,14 @@ impl Test {
         })
     }
 
-    fn allows(&self, value: &Value<'_>, disk: Option<&dyn Disk>) -> bool {
+    pub(crate) fn allows(&self, value: &Value<'_>, disk: Option<&dyn Disk>) -> bool {
         match (self, value) {
             (Test::Any, _) | (_, Value::Unknown) => true,
             (_, Value::List(items)) => items.iter().all(|item| self.allows(item, disk)),
             (Test::Equals(Value::Text(allowed)), Value::Text(text)) => {
                 let is_it = |place: &str| paths::resolve(place) == paths::resolve(allowed);
                 paths::tidy(allowed) == paths::tidy(text)
+                    && (allowed == text || is_at_its_host(allowed, text))
                     && links::stays_in(disk, text, links::folder_of(allowed), is_it)
             }
             (Test::Equals(allowed), _) => allowed.same_as(value),
@@ -127,13 +128,14 @@ impl Test {
     }
 }
 
+pub(crate) fn origin(address: &str) -> Option<&str> {
+    let host = address.find("://")? + "://".len();
+    Some(&address[..address[host..].find('/').map_or(address.len(), |end| host + end)])
+}
+
 /// An address is no path: `?`, `#`, `\` and `@` end or replace its host, `..` never does, and `%2e`
 /// is a dot.
-fn is_at_its_host(glob: &str, text: &str) -> bool {
-    fn origin(address: &str) -> Option<&str> {
-        let host = address.find("://")? + "://".len();
-        Some(&address[..address[host..].find('/').map_or(address.len(), |end| host + end)])
-    }
+pub(crate) fn is_at_its_host(glob: &str, text: &str) -> bool {
     let Some(allowed) = origin(glob).filter(|it| !it.contains(char::is_whitespace)) else {
         return true;
     };

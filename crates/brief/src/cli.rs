@@ -1,5 +1,6 @@
 //! The command line.
 
+mod diff;
 mod install;
 mod runtime;
 mod sessions;
@@ -10,6 +11,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
+pub(crate) use self::diff::*;
 pub(crate) use self::install::*;
 pub(crate) use self::runtime::*;
 pub(crate) use self::sessions::*;
@@ -69,6 +71,8 @@ pub(crate) enum Command {
     PolicyCheck(PolicyCheck),
     /// Propose an `allow` block for a task that has none
     PolicySuggest(PolicySuggest),
+    /// Show what an edit to contracts or interfaces newly permits and forbids
+    Diff(Diff),
     /// Show the calls of this project's latest run
     Audit(Audit),
     /// Manage what brief keeps between processes

@@ -4,6 +4,7 @@ mod audit;
 mod check;
 mod config;
 mod contract;
+mod diff;
 mod doctor;
 mod explain;
 mod fmt;
@@ -61,6 +62,7 @@ pub(crate) fn run(command: Command) -> io::Result<bool> {
         Command::Test(arguments) => test::test(&*database()?, &arguments),
         Command::PolicyCheck(arguments) => policy::check(&*database()?, &arguments),
         Command::PolicySuggest(arguments) => policy::suggest(&*database()?, &arguments),
+        Command::Diff(arguments) => diff::diff(&*database()?, &arguments),
         Command::Audit(arguments) => audit::audit(&*database()?, &arguments),
         Command::State(command) => state::state(&*database()?, command),
         Command::Spec(command) => spec::spec(&*database()?, command),

@@ -9,6 +9,7 @@ mod needs;
 mod once;
 mod seal;
 mod sources;
+mod subset;
 
 use std::borrow::Cow;
 

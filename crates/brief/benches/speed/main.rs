@@ -5,6 +5,7 @@
 
 #[path = "../../tests/support/client.rs"]
 mod client;
+mod diff;
 mod gateway;
 mod guard;
 mod hooks;
@@ -84,6 +85,9 @@ fn main() {
                 "",
             );
         }
+    }
+    if "diff".contains(&filter) {
+        diff::rows(&programs[0], root.path());
     }
     if "gateway".contains(&filter) {
         gateway::commands(&programs);
