@@ -38,6 +38,10 @@ const PATTERNS: &[&str] = &[
     "https://h.io/a/*",
     "https://h.io/a",
     "https://**",
+    "https:/h.io/**",
+    "https://e@h.io/*",
+    "a?/",
+    "a?",
     "",
 ];
 const TEXTS: &[&str] = &[
