@@ -21,7 +21,7 @@ mod tree;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::panic::catch_unwind;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{OnceLock, mpsc};
 use std::time::Duration;
 
@@ -47,10 +47,8 @@ pub fn main(arguments: impl Iterator<Item = OsString>) {
     std::panic::set_hook(Box::new(|panic| {
         complain(&panic.payload_as_str().unwrap_or("an internal error"))
     }));
-    let answer = match Options::parse(arguments) {
-        Ok(options) => catch_unwind(|| answer(options)).unwrap_or_else(|_| Ok("{}".into())),
-        Err(text) => Ok(text),
-    };
+    let answer = catch_unwind(AssertUnwindSafe(|| answer(arguments, io::stdin().lock())))
+        .unwrap_or_else(|_| Ok("{}".into()));
     let answer = answer.unwrap_or_else(|error| {
         complain(&error);
         "{}".into()
@@ -58,8 +56,16 @@ pub fn main(arguments: impl Iterator<Item = OsString>) {
     let _ = io::stdout().write_all((answer + "\n").as_bytes());
 }
 
-fn answer(options: Options) -> io::Result<String> {
-    let event = hosts::event(&options, &Payload::read(io::stdin().lock())?)?;
+/// What `main` prints for this input.
+pub fn answer(
+    arguments: impl Iterator<Item = OsString>,
+    input: impl io::Read,
+) -> io::Result<String> {
+    let options = match Options::parse(arguments) {
+        Ok(options) => options,
+        Err(text) => return Ok(text),
+    };
+    let event = hosts::event(&options, &Payload::read(input)?)?;
     // The judge's own session must not be followed, or judged in its turn.
     if std::env::var_os(brief_model::CHILD_VARIABLE).is_some() {
         return Ok("{}".into());

@@ -92,7 +92,10 @@ pub(crate) fn take_step(agent: &mut Agent, line: &str) -> Vec<String> {
     } else {
         line.into()
     };
-    let line = line.replace("\\n", "\n").replace("ROOT", agent.home.path("p").to_str().unwrap());
+    let line = line
+        .replace("LONG", &"All went well. ".repeat(1000))
+        .replace("\\n", "\n")
+        .replace("ROOT", agent.home.path("p").to_str().unwrap());
     let (verb, rest) = line.split_once(' ').unwrap_or((&line, ""));
     let end = |agent: &mut Agent, result: &str| match result.split_once(' ').unwrap_or((result, ""))
     {
@@ -188,7 +191,7 @@ fn expand(part: &str) -> String {
             "<!-- brief:lease:v1 -->\nIt has moved.\n- {}\n<!-- /brief -->",
             files.replace(' ', "\n- ")
         ),
-        ("LONG", _) => "All went well. ".repeat(1000),
+
         _ => part.replace("CHECKPOINT", CHECKPOINT),
     }
 }
