@@ -87,11 +87,12 @@ impl Edit {
     /// `edits` must not overlap.
     pub fn apply(edits: &[Edit], text: &str) -> String {
         let mut edits: Vec<&Edit> = edits.iter().collect();
-        edits.sort_by_key(|edit| edit.range.start());
-        let mut result = text.to_owned();
-        for edit in edits.into_iter().rev() {
-            result.replace_range(std::ops::Range::<usize>::from(edit.range), &edit.text);
+        edits.sort_by_key(|edit| (edit.range.start(), edit.range.end()));
+        let (mut result, mut copied) = (String::with_capacity(text.len()), 0);
+        for edit in edits {
+            result.extend([&text[copied..edit.range.start().into()], &edit.text]);
+            copied = edit.range.end().into();
         }
-        result
+        result + &text[copied..]
     }
 }

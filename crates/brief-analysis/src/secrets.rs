@@ -87,7 +87,8 @@ pub fn find(text: &str) -> Vec<(TextRange, &'static str)> {
     found
 }
 
-pub fn redact(text: &str) -> String {
+/// All that must be hidden. In order, and apart.
+pub fn extents(text: &str) -> Vec<TextRange> {
     let mut ranges: Vec<TextRange> = Vec::new();
     for (range, _) in find(text) {
         // Of a private key, only the header is found.
@@ -100,6 +101,11 @@ pub fn redact(text: &str) -> String {
             TextRange::new(range.start(), range.end() + TextSize::of(body.unwrap_or_default()))
         }));
     }
+    ranges
+}
+
+pub fn redact(text: &str) -> String {
+    let ranges = extents(text);
     let starts = [0.into()].into_iter().chain(ranges.iter().map(|it| it.end()));
     let ends = ranges.iter().map(|it| it.start()).chain([TextSize::of(text)]);
     starts

@@ -22,12 +22,12 @@ const DETERMINERS: &[&str] = &[
 const PREPOSITIONS: &[&str] =
     &["of", "for", "from", "to", "in", "on", "with", "about", "into", "at", "as"];
 
-/// A clause that starts with a known verb.
+/// A clause that starts with a verb.
 pub(super) struct Request<'a> {
     pub(super) verb: &'a str,
     pub(super) action: Actions,
     /// The words after the verb.
-    object: Vec<&'a str>,
+    pub(super) object: Vec<&'a str>,
     /// After "and" or a comma, the word may be a noun: "send the invoice and refund policy".
     may_be_noun: bool,
 }
@@ -49,6 +49,11 @@ impl Request<'_> {
 }
 
 pub(super) fn requests(goal: &str) -> Vec<Request<'_>> {
+    clauses(goal, |action| action != 0)
+}
+
+/// `is_wanted` is asked about each clause's action, which is none for an unknown verb.
+pub(super) fn clauses(goal: &str, is_wanted: impl Fn(Actions) -> bool) -> Vec<Request<'_>> {
     let mut requests = Vec::new();
     for sentence in goal.split([';', ':', '!', '?', '\n', '—']).flat_map(|part| part.split(". "))
     {
@@ -70,7 +75,7 @@ pub(super) fn requests(goal: &str) -> Vec<Request<'_>> {
             } else if at_start && !is_one_of(word, ADVERBS) {
                 at_start = false;
                 let action = if word.ends_with("ed") { 0 } else { look_up(&stem(word)).names };
-                open = (action != 0).then(|| Request {
+                open = is_wanted(action).then(|| Request {
                     verb: word,
                     action,
                     object: Vec::new(),
@@ -91,6 +96,11 @@ pub(super) fn requests(goal: &str) -> Vec<Request<'_>> {
         request.object.first().is_some_and(|word| !is_one_of(word, &["nothing", "none", "of"]))
     });
     requests
+}
+
+/// Whether the word names no thing and no action.
+pub(super) fn is_filler(word: &str) -> bool {
+    [JOINS, ADVERBS, DETERMINERS, PREPOSITIONS].iter().any(|words| is_one_of(word, words))
 }
 
 pub(super) fn is_one_of(word: &str, words: &[&str]) -> bool {

@@ -22,16 +22,16 @@ struct Vocabulary {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-struct Offer {
+pub(super) struct Offer {
     function: SmolStr,
     /// By its name, or the first word of its description.
-    surely: Actions,
+    pub(super) surely: Actions,
     /// By any word that may be its verb.
-    perhaps: Actions,
+    pub(super) perhaps: Actions,
     /// Whether it can change what something holds.
     edits: bool,
     /// Of the words in its name and description.
-    stems: FxHashSet<String>,
+    pub(super) stems: FxHashSet<String>,
 }
 
 /// `None` for an interface without descriptions in English.
@@ -45,9 +45,14 @@ fn vocabulary_of(db: &dyn Db, interface: File) -> Option<Vocabulary> {
     if !parse.errors.is_empty() || !described().any(|(_, lines)| is_english(&lines)) {
         return None;
     }
-    let mut vocabulary = Vocabulary { functions: Vec::new() };
-    for (function, lines) in described() {
-        let name = function.name()?.text();
+    let offers =
+        described().map(|(function, lines)| Some(Offer::new(function.name()?.text(), &lines)));
+    Some(Vocabulary { functions: offers.collect::<Option<_>>()? })
+}
+
+impl Offer {
+    /// `lines` are those of its description.
+    pub(super) fn new(name: &str, lines: &[&str]) -> Offer {
         let (in_name, in_description) = (stems(name), stems(&lines.join(" ")));
         // "List the messages" speaks of messages, but sends none: where a function leads with a
         // known verb, only its verbs count.
@@ -67,9 +72,8 @@ fn vocabulary_of(db: &dyn Db, interface: File) -> Option<Vocabulary> {
         };
         let edits = leads().any(|stem| look_up(stem).edits);
         let stems = in_name.into_iter().chain(in_description).collect();
-        vocabulary.functions.push(Offer { function: name.into(), surely, perhaps, edits, stems });
+        Offer { function: name.into(), surely, perhaps, edits, stems }
     }
-    Some(vocabulary)
 }
 
 fn vocabulary<'db>(db: &'db dyn Db, scope: &Scope, skill: &str) -> Option<&'db Vocabulary> {
