@@ -7,12 +7,13 @@ use std::time::Instant;
 
 use brief_analysis::clip;
 use brief_analysis::runtime::Basis;
+use brief_analysis::secrets::is_label;
 use brief_mcp::{Raw, raw};
-use brief_policy::Value;
+use brief_policy::{Fields, Value};
 use brief_state::{Attempt, Log, ProjectState, Session, new_id};
 use serde_json::Value as Json;
 
-use crate::secrets::{Secrets, map_text};
+use crate::secrets::{MASK, Secrets, map_text};
 use crate::servers::warn;
 
 const MAX_TEXT_BYTES: usize = 512;
@@ -93,6 +94,31 @@ impl Audit {
             }
             other => raw(other.kind()),
         }
+    }
+}
+
+/// The arguments of a logged call. What the log masked, or kept only the type of, is unknown.
+pub fn recorded_arguments(attempt: &Attempt) -> Option<Fields<'_>> {
+    let mut arguments = serde_json::from_str(attempt.args.as_ref()?.get()).ok()?;
+    forget_stand_ins(&mut arguments);
+    if let Value::Record(fields) = arguments { Some(fields) } else { None }
+}
+
+fn forget_stand_ins(value: &mut Value<'_>) {
+    const TYPES: [&str; 7] = ["null", "boolean", "integer", "number", "string", "array", "object"];
+    let is_stand_in = |text: &str| {
+        let is_length = text.starts_with('[') && text.ends_with(" bytes]");
+        TYPES.contains(&text) || text.contains(MASK) || text.contains("${") || is_length
+    };
+    match value {
+        Value::Text(text) if is_stand_in(text) => *value = Value::Unknown,
+        Value::List(items) => items.iter_mut().for_each(forget_stand_ins),
+        Value::Record(fields) => {
+            for (name, field) in fields {
+                if is_label(name) { *field = Value::Unknown } else { forget_stand_ins(field) }
+            }
+        }
+        _ => {}
     }
 }
 

@@ -23,9 +23,10 @@ pub mod suggest;
 mod verifiers;
 pub mod verify;
 
-pub use audit::Recording;
+pub use audit::{Recording, recorded_arguments};
 pub use binding::diff;
 pub use enforcer::{Enforcer, Run};
 pub use needs::{Scrutiny, unmet_needs};
+pub use secrets::Secrets;
 pub use serve::serve;
 pub use servers::Servers;

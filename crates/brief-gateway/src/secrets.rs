@@ -9,10 +9,10 @@ use serde_json::Value;
 
 use crate::environment::variable;
 
-const MASK: &str = "[masked]";
+pub(crate) const MASK: &str = "[masked]";
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
-pub(crate) struct Secrets {
+pub struct Secrets {
     /// Each name with its value.
     values: Vec<(String, String)>,
     /// Each way in which a server may write the distinct ones, the longest first.
@@ -52,7 +52,8 @@ fn spellings_of(value: &str) -> impl Iterator<Item = String> {
 }
 
 impl Secrets {
-    pub(crate) fn new<'a>(
+    /// `needed` names variables beyond those that the manifest does.
+    pub fn new<'a>(
         root: &Path,
         manifest: &'a Manifest,
         needed: impl Iterator<Item = &'a str>,
@@ -88,6 +89,11 @@ impl Secrets {
             ))
         });
         Secrets { values, spellings, places: places.collect() }
+    }
+
+    /// Each way in which a value may be written.
+    pub fn spellings(&self) -> impl Iterator<Item = &str> {
+        self.spellings.iter().map(|(_, spelling)| spelling.as_str())
     }
 
     /// Puts `${NAME}` in place of each value.

@@ -45,8 +45,13 @@ pub async fn allow_block(
         allowed += "\n    // Left out, as their servers do not call them read-only:\n";
     }
     let block = format!("allow {{\n{allowed}{others}}}\n");
-    let task = task_named(db, file, &gate.task);
-    let goal = task.and_then(|task| task.first::<ast::Goal<'_>>()).ok_or("the task has no goal")?;
+    let edit = add_block(db, file, &gate.task, &block).ok_or("the task has no goal")?;
+    Ok((block, edit))
+}
+
+/// Puts `block` after the goal of a task, if it has one.
+pub fn add_block(db: &dyn Db, file: File, task: &str, block: &str) -> Option<Edit> {
+    let goal = task_named(db, file, task)?.first::<ast::Goal<'_>>()?;
     // After a comment on the goal's own line, unless the task goes on there.
     let (text, end) = (file.text(db), goal.range().end());
     let rest = text[usize::from(end)..].split(['\r', '\n']).next().unwrap_or_default();
@@ -55,9 +60,8 @@ pub async fn allow_block(
     let end = if is_remark { end + text_size::TextSize::of(rest) } else { end };
     let line_end = brief_db::line_end(text).unwrap_or("\n");
     let lines = block.lines().map(|line| format!("{line_end}{}", format!("    {line}").trim_end()));
-    let edit = Edit {
+    Some(Edit {
         range: TextRange::empty(end),
         text: std::iter::once(line_end.into()).chain(lines).collect(),
-    };
-    Ok((block, edit))
+    })
 }
