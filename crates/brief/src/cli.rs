@@ -1,6 +1,7 @@
 //! The command line.
 
 mod diff;
+mod draft;
 mod install;
 mod runtime;
 mod sessions;
@@ -12,6 +13,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 pub(crate) use self::diff::*;
+pub(crate) use self::draft::*;
 pub(crate) use self::install::*;
 pub(crate) use self::runtime::*;
 pub(crate) use self::sessions::*;
@@ -53,6 +55,10 @@ pub(crate) enum Command {
     /// A file is printed, and `-` filters standard input. A folder, or with no path the project, is
     /// rewritten in place.
     Fmt(Fmt),
+    /// Draft a least-privilege contract from a description and the project's interfaces
+    Gen(Gen),
+    /// Propose fixes for a contract, or from an audit log the tightest `allow` block
+    Suggest(Suggest),
     /// Write the interfaces of skills from their live servers
     ///
     /// With a command or `--url`, the skill's server is first added to brief.toml.

@@ -8,6 +8,7 @@ mod diff;
 mod doctor;
 mod explain;
 mod fmt;
+mod generate;
 mod guard;
 mod install;
 mod policy;
@@ -16,6 +17,7 @@ mod serve;
 mod skillsync;
 mod spec;
 mod state;
+mod suggest;
 mod test;
 mod validate;
 mod verify;
@@ -54,6 +56,8 @@ pub(crate) fn run(command: Command) -> io::Result<bool> {
         Command::Ci { options } => check::ci(&*database()?, &options),
         Command::Watch { paths } => watch::watch(&mut *database()?, &paths.paths),
         Command::Fmt(arguments) => fmt::fmt(&mut *database()?, &arguments),
+        Command::Gen(arguments) => generate::generate(&mut *database()?, &arguments),
+        Command::Suggest(arguments) => suggest::suggest(&mut *database()?, &arguments),
         Command::Skillsync(arguments) => skillsync::skillsync(&mut *database()?, &arguments),
         Command::Verify(arguments) => verify::verify(&*database()?, &arguments),
         Command::Serve(arguments) => serve::serve(&*database()?, &arguments),

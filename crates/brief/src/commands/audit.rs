@@ -1,6 +1,7 @@
 //! `brief audit`.
 
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use brief_analysis::{count, list};
 use brief_db::{Database, Db, Project};
@@ -35,9 +36,10 @@ fn has_failed(call: &Attempt) -> bool {
     call.allowed && (call.result_error == Some(true) || call.unanswered.is_some())
 }
 
-pub(super) fn audit(db: &Database, arguments: &Audit) -> io::Result<bool> {
-    let path = match &arguments.trace {
-        Some(path) => path.clone(),
+/// The log at `path`, or else that of the project's latest run.
+pub(super) fn read_log(db: &Database, path: Option<&Path>) -> io::Result<(PathBuf, Trace)> {
+    let path = match path {
+        Some(path) => path.to_owned(),
         None => {
             let root = Project::around(db, db.working_folder()).root.as_deref();
             let latest = ProjectState::of(root.unwrap_or(db.working_folder()))?.latest_log();
@@ -48,10 +50,24 @@ pub(super) fn audit(db: &Database, arguments: &Audit) -> io::Result<bool> {
             })?
         }
     };
-    let Trace { sessions, calls, damaged_lines } = &Trace::read(&path)?;
-    if sessions.is_empty() && calls.is_empty() {
+    let trace = Trace::read(&path)?;
+    if trace.sessions.is_empty() && trace.calls.is_empty() {
         return Err(io::Error::other(format!("`{}` is not an audit log", path.display())));
     }
+    Ok((path, trace))
+}
+
+pub(super) fn warn_of_damage(path: &Path, Trace { damaged_lines, .. }: &Trace) {
+    if !damaged_lines.is_empty() {
+        let numbers = list(damaged_lines.iter().map(usize::to_string), "and").replace('`', "");
+        let lines = count(damaged_lines.len(), "line");
+        note(&format!("warning: {lines} of `{}` cannot be read: {numbers}", path.display()));
+    }
+}
+
+pub(super) fn audit(db: &Database, arguments: &Audit) -> io::Result<bool> {
+    let (path, trace) = read_log(db, arguments.trace.as_deref())?;
+    let Trace { sessions, calls, damaged_lines } = &trace;
     let refused = calls.iter().filter(|call| !call.allowed).count();
     let failed = calls.iter().filter(|call| has_failed(call)).count();
     let summary =
@@ -64,14 +80,7 @@ pub(super) fn audit(db: &Database, arguments: &Audit) -> io::Result<bool> {
             .and_then(|()| writeln!(out)),
         false => write_table(out, &report),
     })?;
-    if !damaged_lines.is_empty() {
-        let numbers = list(damaged_lines.iter().map(usize::to_string), "and").replace('`', "");
-        note(&format!(
-            "warning: {} of `{}` cannot be read: {numbers}",
-            count(damaged_lines.len(), "line"),
-            report.file
-        ));
-    }
+    warn_of_damage(&path, &trace);
     // A line that cannot be read may be a refusal.
     Ok(!arguments.fail_on_deny || (refused == 0 && damaged_lines.is_empty()))
 }

@@ -139,7 +139,7 @@ fn complain(name: &str, message: &str) {
     let _ = writeln!(io::stderr(), "error: {name}: {message}");
 }
 
-fn print_diff(name: &str, old: &str, new: &str) -> io::Result<()> {
+pub(super) fn print_diff(name: &str, old: &str, new: &str) -> io::Result<()> {
     print(|out| write!(out, "--- {name}\n+++ {name}\n{}", brief_fmt::diff(old, new)))
 }
 
