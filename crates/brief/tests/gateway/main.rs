@@ -16,6 +16,7 @@ mod relay;
 #[path = "../../../../tests/support/suite.rs"]
 mod suite;
 mod suites;
+#[path = "../support/web.rs"]
 mod web;
 
 use std::time::{Duration, Instant};

@@ -67,7 +67,11 @@ fn transcribe(project: &Project, command: &str, out: &mut String) -> i32 {
     rest.retain(|line| {
         !line.contains('│') && !line.starts_with("Verifying") && !["", "·"].contains(&line.trim())
     });
-    for line in checks.into_iter().chain(rest).chain(run.stdout.lines()) {
+    for line in checks
+        .into_iter()
+        .chain(rest)
+        .chain(run.stdout.lines().filter(|it| !it.starts_with("--- ")))
+    {
         writeln!(out, "{}", line.replace(&with_mock("MOCK"), "MOCK").trim_end()).unwrap();
     }
     let mut calls = project.received("P", "tools/call");

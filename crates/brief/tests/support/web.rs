@@ -1,5 +1,7 @@
 //! An HTTP server on loopback, for a test to script.
 
+#![allow(dead_code, reason = "each user needs a part of it")]
+
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
