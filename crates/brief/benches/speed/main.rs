@@ -6,6 +6,7 @@
 #[path = "../../tests/support/client.rs"]
 mod client;
 mod diff;
+mod drafting;
 mod gateway;
 mod guard;
 mod hooks;
@@ -88,6 +89,9 @@ fn main() {
     }
     if "diff".contains(&filter) {
         diff::rows(&programs[0], root.path());
+    }
+    if "gen suggest".contains(&filter) {
+        drafting::rows(&programs[0]);
     }
     if "gateway".contains(&filter) {
         gateway::commands(&programs);
