@@ -78,25 +78,3 @@ fn completions_name_the_commands() {
         assert!(script.contains("validate") && script.contains("allow-missing-skills"), "{shell}");
     }
 }
-
-/// The `brief` and `briefskill` blocks of a page make one project, which must check.
-#[test]
-fn the_examples_in_the_docs_check() {
-    for page in ["README.md", "docs/language.md"] {
-        let text = std::fs::read_to_string(repository().join(page)).unwrap();
-        let project = Project::new(&[]);
-        for (index, block) in text.split("```").enumerate().skip(1).step_by(2) {
-            match block.split_once('\n').unwrap() {
-                ("brief", source) => project.write(&format!("{index}.brief"), source),
-                ("briefskill", source) => {
-                    let name =
-                        source.split("interface ").nth(1).unwrap().split(' ').next().unwrap();
-                    project.write(&format!("{name}.briefskill"), source);
-                }
-                _ => {}
-            }
-        }
-        let run = project.run(&["check"]);
-        assert!(run.stdout.ends_with("no problems.\n"), "{page}: {}", run.stderr);
-    }
-}

@@ -5,6 +5,7 @@ mod check;
 mod client;
 mod commands;
 mod diff;
+mod docs;
 mod fmt;
 mod lsp;
 #[path = "../support/project.rs"]
