@@ -76,33 +76,3 @@ pub(crate) fn signature(name: &str, function: &Function) -> (String, Vec<std::op
     }
     (format!("{text}) -> {}", function.result.annotated()), ranges)
 }
-
-/// Markdown in which `text` stays text, whatever it holds.
-pub(crate) fn code_block(text: &str) -> String {
-    let fence = "`".repeat(longest_backticks(text).max(2) + 1);
-    format!("{fence}brief\n{text}\n{fence}")
-}
-
-pub(crate) fn code_span(text: &str) -> String {
-    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    match "`".repeat(longest_backticks(&text) + 1) {
-        fence if fence.len() == 1 => format!("`{text}`"),
-        fence => format!("{fence} {text} {fence}"),
-    }
-}
-
-fn longest_backticks(text: &str) -> usize {
-    text.split(|char| char != '`').map(str::len).max().unwrap_or(0)
-}
-
-/// A description may come from a server, and must not bring links or images into the editor.
-pub(crate) fn prose(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for char in text.chars() {
-        if matches!(char, '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '#' | '|' | '~' | '&') {
-            escaped.push('\\');
-        }
-        escaped.push(char);
-    }
-    escaped
-}

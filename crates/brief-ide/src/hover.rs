@@ -4,11 +4,12 @@ use std::fmt::Write;
 
 use brief_analysis::semantic::{Occurrence, Symbol, SymbolKind, find_task, index_of, scope_of};
 use brief_db::{Db, File};
-use brief_policy::{Pattern, Refusal};
-use brief_syntax::Kind;
+use brief_markdown::writing::{code_block, code_span, prose};
+use brief_policy::Pattern;
+use brief_syntax::{Kind, on_one_line};
 use text_size::{TextRange, TextSize};
 
-use crate::declaration::{self, code_block, code_span, documentation, prose, source};
+use crate::declaration::{self, documentation, source};
 use crate::keywords::{KEYWORDS, Position};
 use crate::syntax::Path;
 use crate::{Language, language, markdown};
@@ -86,7 +87,7 @@ fn task(db: &dyn Db, file: File, name: &str) -> Option<String> {
             markdown + "What it may call is not known until its syntax errors are mended.",
         );
     }
-    let rule = |pattern: &Pattern| code_span(&file.text(db)[pattern.range + offset]);
+    let rule = |pattern: &Pattern| code_span(&on_one_line(&file.text(db)[pattern.range + offset]));
     let (mut may, mut may_not) = (String::new(), String::new());
     let mut seen = rustc_hash::FxHashSet::default();
     for skill in policy.skills.iter().filter(|skill| seen.insert(*skill)) {
@@ -95,36 +96,25 @@ fn task(db: &dyn Db, file: File, name: &str) -> Option<String> {
             continue;
         };
         for function in functions.keys() {
-            let names = |pattern: &&Pattern| pattern.names(skill, function);
-            let reason = match policy.exposes(skill, function) {
-                Ok(()) => {
-                    let allowed: Vec<&Pattern> =
-                        policy.allow.iter().flatten().filter(names).collect();
-                    let whole = format!("`{skill}.{function}`");
-                    let calls: Vec<String> = allowed.iter().map(|pattern| rule(pattern)).collect();
-                    let calls = match allowed.first() {
-                        _ if allowed.iter().any(|pattern| pattern.is_unconditional()) => whole,
-                        None => whole,
-                        Some(first) if first.function.is_none() => {
-                            format!("{whole} as {}", calls.join(" or "))
-                        }
-                        Some(_) => calls.join(" or "),
-                    };
-                    let denied: String = policy
-                        .deny
-                        .iter()
-                        .filter(names)
-                        .map(|it| format!(", but never {}", rule(it)))
-                        .collect();
-                    writeln!(may, "- {calls}{denied}").ok()?;
+            let whole = format!("`{skill}.{function}`");
+            let terms = match policy.terms(skill, function) {
+                Ok(terms) => terms,
+                Err(refusal) => {
+                    writeln!(may_not, "- {whole}: {}", refusal.summary(rule)).ok()?;
                     continue;
                 }
-                Err(Refusal::Forbidden(_)) => "in `forbids`".into(),
-                Err(Refusal::Denied(pattern)) => format!("denied by {}", rule(pattern)),
-                Err(Refusal::NotListed) => "not in `allow`".into(),
-                Err(_) => "no step calls it".into(),
             };
-            writeln!(may_not, "- `{skill}.{function}`: {reason}").ok()?;
+            let calls: Vec<String> = terms.allow.iter().map(|pattern| rule(pattern)).collect();
+            let calls = match terms.allow.first() {
+                None => whole,
+                Some(first) if first.function.is_none() => {
+                    format!("{whole} as {}", calls.join(" or "))
+                }
+                Some(_) => calls.join(" or "),
+            };
+            let denied: String =
+                terms.deny.iter().map(|it| format!(", but never {}", rule(it))).collect();
+            writeln!(may, "- {calls}{denied}").ok()?;
         }
     }
     markdown += &if may.is_empty() {

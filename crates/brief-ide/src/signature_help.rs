@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use brief_analysis::semantic::scope_of;
 use brief_db::{Db, File};
+use brief_markdown::writing::prose;
 use brief_syntax::ast::{self, View};
 use brief_syntax::{Element, Kind, Node};
 use text_size::TextSize;
 
-use crate::declaration::{descriptions, prose, signature};
+use crate::declaration::{descriptions, signature};
 use crate::syntax::{Path, STAND_IN, callee, draft_at};
 use crate::{Language, language};
 

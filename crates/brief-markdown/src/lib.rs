@@ -1,16 +1,18 @@
 //! Lossless Markdown trees, with typed views of the project spec and of contract blocks.
 //!
 //! A [`Document`] is the tree. An [`Outline`] lays it out in lines, and the views in [`spec`],
-//! [`block`] and [`request`] borrow from that. They record what is written, mistakes included, and judge nothing.
+//! [`block`], [`request`] and [`manual`] borrow from that. They record what is written, mistakes included, and judge nothing.
 //! Nothing here knows salsa or a file.
 
 pub mod block;
 mod keyword;
+pub mod manual;
 mod outline;
 pub mod request;
 mod slice;
 pub mod spec;
 mod tree;
+pub mod writing;
 
 pub use keyword::{Keyword, Written, means_nothing};
 pub use outline::Outline;

@@ -243,7 +243,7 @@ impl<'t> Walk<'t> {
     }
 }
 
-fn after_bullet(text: Slice<'_>) -> Option<Slice<'_>> {
+pub(crate) fn after_bullet(text: Slice<'_>) -> Option<Slice<'_>> {
     let digits = text.take_while(|char| char.is_ascii_digit()).text.len();
     let mark = text.text[digits..].chars().next()?;
     let rest = text.skip(digits + mark.len_utf8());

@@ -12,6 +12,7 @@ mod paths;
 mod pattern;
 mod remote;
 mod scope;
+mod terms;
 mod value;
 
 pub use constraint::{Constraint, Expression};
@@ -21,4 +22,5 @@ pub use links::Disk;
 pub use pattern::{Condition, Pattern, Test};
 pub use remote::{Act, Grant, Stated, SyncPolicy, repository_name};
 pub use scope::{ScopeRule, Scopes, Standing};
+pub use terms::Terms;
 pub use value::{Fields, Value};

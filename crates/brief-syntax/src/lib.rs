@@ -11,12 +11,14 @@ mod parser;
 mod split;
 mod strings;
 mod tree;
+mod writing;
 
 pub use kind::Kind;
 pub use rowan::{TextRange, TextSize};
 pub use split::split;
 pub use strings::quote;
 pub use tree::{Element, Node, Token};
+pub use writing::{comment, pascal_case};
 
 /// Deeper input is refused, so that nothing that walks a tree can overflow its stack.
 pub const MAX_DEPTH: u32 = 256;

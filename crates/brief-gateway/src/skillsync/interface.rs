@@ -7,7 +7,7 @@ use brief_analysis::runtime::names;
 use brief_analysis::semantic::{BUILTIN_TYPES, source_of};
 use brief_mcp::{Object, Tool, field, parsed};
 use brief_policy::{Expression, Value};
-use brief_syntax::{is_name, quote};
+use brief_syntax::{comment, is_name, pascal_case, quote};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
 
@@ -72,13 +72,6 @@ pub(super) fn write(skill: &str, tools: &[Tool], portable: &dyn Fn(&str) -> Stri
     text + "}\n"
 }
 
-fn pascal_case(name: &str) -> String {
-    let words =
-        name.split(|char: char| !char.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let name: String = words.map(|word| word[..1].to_ascii_uppercase() + &word[1..]).collect();
-    if is_name(&name) { name } else { format!("Type{name}") }
-}
-
 impl Writer<'_> {
     fn function(&mut self, tool: &Tool, name: &str) -> String {
         let input = self.start_schema(tool, "inputSchema");
@@ -87,7 +80,7 @@ impl Writer<'_> {
         // Many tools wrap their one value alike, and then share a struct.
         let fields: Object = field(&output, "properties").unwrap_or_default();
         let stem = fields.keys().next().filter(|_| fields.len() == 1).map_or(name, String::as_str);
-        let result = self.type_of(&output, &format!("{}Result", pascal_case(stem)), 0);
+        let result = self.type_of(&output, &format!("{}Result", pascal_case(stem, "Type")), 0);
         let description =
             ["description", "title"].iter().find_map(|key| field::<String>(&tool.definition, key));
         let mut text = self.comment("///", &description.unwrap_or_default());
@@ -106,16 +99,7 @@ impl Writer<'_> {
     }
 
     fn comment(&self, marker: &str, text: &str) -> String {
-        let text = (self.portable)(text.trim());
-        let lines = text
-            .lines()
-            .map(|line| line.replace(|char: char| char.is_control() || char == '\u{feff}', " "));
-        // That one comment would make the interface strict.
-        lines
-            .map(|line| {
-                format!("{marker} {}\n", line.trim().replace("abi_version:", "abi_version :"))
-            })
-            .collect()
+        comment(marker, &(self.portable)(text.trim()))
     }
 
     /// `name: Type` for each property, the required ones first so that they can be given by place.
@@ -130,7 +114,7 @@ impl Writer<'_> {
         let mut members = Vec::new();
         for ((wire, property), name) in properties.iter().zip(names) {
             let property: Object = serde_json::from_str(property.get()).unwrap_or_default();
-            let mut ty = self.type_of(&property, &pascal_case(&name), depth + 1);
+            let mut ty = self.type_of(&property, &pascal_case(&name, "Type"), depth + 1);
             ty.is_optional |= !required.contains(wire);
             let comment =
                 self.comment("//", &field::<String>(&property, "description").unwrap_or_default());

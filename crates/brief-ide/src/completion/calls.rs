@@ -1,11 +1,12 @@
 //! Functions and their parameters, in calls, patterns, mocks and `forbids`.
 
 use brief_analysis::semantic::{Function, Shape, SymbolKind, Type, element_type, source_of};
+use brief_markdown::writing::{code_block, prose};
 use brief_policy::{Constraint, Policy, Test};
 use brief_syntax::{Kind, Node, ast};
 
 use super::{Completer, Completion, CompletionKind, escape};
-use crate::declaration::{code_block, descriptions, prose, signature};
+use crate::declaration::{descriptions, signature};
 use crate::syntax::{callee, usable_skills};
 
 impl Completer<'_> {

@@ -7,10 +7,10 @@ use brief_analysis::semantic::{
 };
 use brief_analysis::tasks_of;
 use brief_db::{names_in, project_of};
+use brief_markdown::writing::prose;
 use brief_syntax::{Kind, ast};
 
 use super::{Completer, Completion, CompletionKind};
-use crate::declaration::prose;
 use crate::keywords::Position;
 use crate::syntax::usable_skills;
 

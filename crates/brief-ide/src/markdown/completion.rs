@@ -11,12 +11,12 @@ use brief_markdown::block::{
     Basis, Block, CLOSER, FieldName, Finding, Kind, Mode, OUTCOME_MARKER, Status,
 };
 use brief_markdown::spec::{PolicyKey, ProjectMode, SectionName, Spec, SyncMode, TaskId};
+use brief_markdown::writing::prose;
 use brief_markdown::{Slice, Written};
 use text_size::{TextRange, TextSize};
 
 use super::read;
 use super::words::Explained;
-use crate::declaration::prose;
 use crate::{Completion, CompletionKind, Completions};
 
 /// The line up to the cursor.
