@@ -7,6 +7,7 @@ mod gate;
 pub mod names;
 mod needs;
 mod once;
+mod schedule;
 mod seal;
 mod sources;
 
@@ -23,6 +24,7 @@ pub use self::claims::{Claim, claims_of};
 pub use self::gate::{Gate, Permit, ServerSchema, arguments_of};
 pub use self::needs::{Need, NeedKind};
 pub use self::once::{Budget, is_once};
+pub use self::schedule::{Turn, add_reads, stages};
 pub(super) use self::seal::check_lock;
 pub use self::seal::{hashes_of, valid_lock};
 use super::annotations::{Meaning, meaning};

@@ -94,7 +94,7 @@ pub fn read_inputs(
     task.all::<ast::Step<'_>>()
         .flat_map(|step| step.all::<Node<'_>>())
         .filter(|it| matches!(it.kind(), Kind::Pre | Kind::Post))
-        .for_each(|it| super::steps::add_reads(it, &mut read));
+        .for_each(|it| brief_analysis::runtime::add_reads(it, &mut read));
     if let Some(stray) =
         names.keys().find(|name| !known.contains(&name.as_str()) && !read.contains(name.as_str()))
     {

@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use brief_analysis::runtime::{is_once, type_of};
+use brief_analysis::runtime::{Turn, is_once, stages, type_of};
 use brief_policy::Value;
 use brief_syntax::ast::{self, Statement};
-use brief_syntax::{Element, Kind, Node, Token, on_one_line};
+use brief_syntax::{Element, Node, Token, on_one_line};
 use futures_util::future::join_all;
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::held::{Way, Wrap};
 use super::{Cause, Frame, Halt, Machine, Names, Place};
@@ -16,87 +15,8 @@ use crate::binding::json_type;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 
-/// A step, and those that may stand in for it.
-#[derive(Default)]
-struct Turn<'a> {
-    /// Each with how many more times it is tried.
-    alternatives: Vec<(ast::Step<'a>, u64)>,
-    /// The `parallel` blocks that list it.
-    groups: Vec<usize>,
-    reads: FxHashSet<&'a str>,
-    binds: FxHashSet<&'a str>,
-}
-
 fn name_of(node: Node<'_>) -> &str {
     node.name().map_or("", Token::text)
-}
-
-fn turns<'a>(task: ast::Task<'a>, only: Option<&str>) -> Vec<Turn<'a>> {
-    let steps: FxHashMap<&str, ast::Step<'a>> =
-        task.all::<ast::Step<'a>>().map(|step| (name_of(*step), step)).collect();
-    let retries: FxHashMap<&str, u64> =
-        task.all::<ast::Retry<'a>>().map(|it| (name_of(*it), it.count().unwrap_or(0))).collect();
-    let listed = |block: Node<'a>| block.names().map(Token::text).collect::<Vec<_>>();
-    let fallbacks: Vec<Vec<&str>> =
-        task.all::<ast::Fallback<'a>>().filter(|_| only.is_none()).map(|it| listed(*it)).collect();
-    let parallels: Vec<Vec<&str>> = task.all::<ast::Parallel<'a>>().map(|it| listed(*it)).collect();
-    let is_reserve =
-        |name: &str| fallbacks.iter().any(|block| block.iter().skip(1).any(|it| *it == name));
-    let mut turns = Vec::new();
-    let mut taken = FxHashSet::default();
-    let order = || {
-        task.all::<ast::Step<'a>>()
-            .map(|step| name_of(*step))
-            .filter(|name| only.is_none_or(|only| only == *name))
-    };
-    // Steps that are only each other's fallbacks would otherwise never run.
-    for first in order().filter(|name| !is_reserve(name)).chain(order()) {
-        let mut names = indexmap::IndexSet::from([first]);
-        let mut next = 0;
-        while let Some(&name) = names.get_index(next) {
-            names.extend(fallbacks.iter().filter(|block| block.first() == Some(&name)).flatten());
-            next += 1;
-        }
-        if taken.contains(first) {
-            continue;
-        }
-        taken.extend(names.iter().copied());
-        let mut turn = Turn::default();
-        turn.groups.extend((0..parallels.len()).filter(|&at| parallels[at].contains(&first)));
-        for (name, step) in names.into_iter().filter_map(|name| Some((name, *steps.get(name)?))) {
-            turn.alternatives.push((step, retries.get(name).copied().unwrap_or(0)));
-            turn.binds.extend(
-                step.all::<ast::Let<'a>>().map(|it| name_of(*it)).filter(|name| *name != "_"),
-            );
-            add_reads(*step, &mut turn.reads);
-        }
-        turns.push(turn);
-    }
-    turns
-}
-
-pub(super) fn add_reads<'a>(node: Node<'a>, reads: &mut FxHashSet<&'a str>) {
-    for child in node.children() {
-        match child {
-            Element::Node(inner) => add_reads(inner, reads),
-            Element::Token(token) => {
-                reads.extend((token.kind() == Kind::NameExpr).then(|| token.text()))
-            }
-        }
-    }
-}
-
-/// How many of the next turns run together: neighbours in one `parallel`, none of which needs a
-/// name from another.
-fn batch_length(turns: &[Turn<'_>]) -> usize {
-    let joins = |at: usize| {
-        let shares_group =
-            |other: &Turn<'_>| other.groups.iter().any(|it| turns[at].groups.contains(it));
-        turns[..at]
-            .iter()
-            .all(|other| shares_group(other) && other.binds.is_disjoint(&turns[at].reads))
-    };
-    (1..turns.len()).find(|&at| !joins(at)).unwrap_or(turns.len())
 }
 
 impl<'a> Machine<'a> {
@@ -109,12 +29,9 @@ impl<'a> Machine<'a> {
     ) -> Result<(), Halt> {
         let at = self.enforcers.iter().position(|it| it.gate.task == name_of(*task)).unwrap_or(0);
         let gates = &self.enforcers[at..=at];
-        let turns = turns(task, only);
-        let mut rest = &turns[..];
-        while !rest.is_empty() {
-            let batch = rest.split_off(..batch_length(rest)).unwrap_or_default();
+        for stage in stages(task, only) {
             // A call that is under way is never abandoned because another has failed.
-            for bound in join_all(batch.iter().map(|turn| self.take_turn(turn, names, gates))).await
+            for bound in join_all(stage.iter().map(|turn| self.take_turn(turn, names, gates))).await
             {
                 names.extend(bound?);
             }

@@ -115,7 +115,12 @@ impl Gate {
     }
 
     pub(super) fn quote(&self, pattern: &Pattern, block: &str) -> String {
-        format!("`{block} {{ {} }}`", self.source(pattern.range + self.offset))
+        format!("`{block} {{ {} }}`", self.written(pattern))
+    }
+
+    /// A pattern of its policy as the contract spells it, on one line.
+    pub fn written(&self, pattern: &Pattern) -> String {
+        self.source(pattern.range + self.offset)
     }
 
     fn source(&self, range: TextRange) -> String {
