@@ -43,7 +43,7 @@ pub fn is_plain_markdown(db: &dyn Db, file: File) -> bool {
 }
 
 /// Why there is no text to check, if there is none.
-pub(crate) fn unreadable(content: &Content) -> Option<Diagnostic> {
+pub fn unreadable(content: &Content) -> Option<Diagnostic> {
     let refuse = |message: &str| Diagnostic::new(&UNREADABLE_FILE, TextRange::default(), message);
     Some(match content {
         Content::Text(_) => return None,

@@ -19,6 +19,7 @@ mod interface;
 mod lowering;
 mod patterns;
 mod pieces;
+pub mod provenance;
 mod report;
 pub mod runtime;
 mod scope;

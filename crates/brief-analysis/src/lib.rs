@@ -13,9 +13,9 @@ pub mod secrets;
 mod wording;
 
 pub use batch::{Checked, check_files, is_contract, load_in_parallel};
-pub use check::{check_file, check_settings, is_plain_markdown};
+pub use check::{check_file, check_settings, is_plain_markdown, unreadable};
 pub use diagnostic::{Diagnostic, Edit, Label};
-pub use language::{Task, runtime, semantic, tasks_of};
+pub use language::{Task, provenance, runtime, semantic, tasks_of};
 pub use parallel::STACK_BYTES;
 pub use registry::{Rule, Severity};
 pub use wording::{clip, closest, count, list};

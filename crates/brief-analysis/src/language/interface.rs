@@ -8,6 +8,7 @@ use text_size::TextRange;
 use super::declarations::declarations_of;
 use super::lowering::slip_for_builtin;
 use super::pieces::{parse_piece, pieces_of, syntax_diagnostic};
+use super::provenance::check_provenance;
 use crate::Diagnostic;
 use crate::registry::files::{EMPTY_FILE, SYNTAX};
 use crate::registry::types::{INTERFACE_VERSION, UNKNOWN_STRICT_TYPE, UNKNOWN_TYPE};
@@ -52,6 +53,7 @@ pub(crate) fn check_interface(db: &dyn Db, file: File) -> Vec<Diagnostic> {
     if module.is_strict {
         check_strict(parse.root(), &mut diagnostics);
     }
+    diagnostics.extend(check_provenance(db, file));
     diagnostics
 }
 

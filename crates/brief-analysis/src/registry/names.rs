@@ -9,6 +9,12 @@ super::rules! {
     /// A skill that an inline `effect` describes must be imported too.
     NOT_IMPORTED: Error "E102", "Skill not imported", "import the skill";
 
+    /// `brief skillgen` wrote this interface from the README or `SKILL.md` beside it, and that file
+    /// no longer has the hash in the `// Source:` line. Line ends and a byte-order mark do not count.
+    ///
+    /// To keep an interface by hand from now on, remove that line.
+    STALE_INTERFACE: Warning "W102", "Interface older than its README", "run `brief skillgen --force` in its folder";
+
     /// A step calls a skill that its task does not list in `uses`. That list is the outer bound of
     /// what the agent may touch.
     NOT_IN_USES: Error "E103", "Skill not in `uses`", "add the skill to `uses`";
