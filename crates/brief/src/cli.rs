@@ -1,5 +1,6 @@
 //! The command line.
 
+mod describe;
 mod install;
 mod runtime;
 mod sessions;
@@ -10,6 +11,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
+pub(crate) use self::describe::*;
 pub(crate) use self::install::*;
 pub(crate) use self::runtime::*;
 pub(crate) use self::sessions::*;
@@ -55,6 +57,10 @@ pub(crate) enum Command {
     ///
     /// With a command or `--url`, the skill's server is first added to brief.toml.
     Skillsync(Skillsync),
+    /// Write a skill's interface from the signatures in its README.md or SKILL.md
+    Skillgen(Skillgen),
+    /// Describe a contract in Markdown: what each task may call, and its steps as a diagram
+    Doc(Doc),
     /// Hold contracts against their servers, needs and verifiers, and write their locks
     Verify(Verify),
     /// Serve a task's tools over MCP, on standard input and output

@@ -4,14 +4,17 @@ mod audit;
 mod check;
 mod config;
 mod contract;
+mod doc;
 mod doctor;
 mod explain;
 mod fmt;
 mod guard;
 mod install;
+mod output;
 mod policy;
 mod run;
 mod serve;
+mod skillgen;
 mod skillsync;
 mod spec;
 mod state;
@@ -54,6 +57,8 @@ pub(crate) fn run(command: Command) -> io::Result<bool> {
         Command::Watch { paths } => watch::watch(&mut *database()?, &paths.paths),
         Command::Fmt(arguments) => fmt::fmt(&mut *database()?, &arguments),
         Command::Skillsync(arguments) => skillsync::skillsync(&mut *database()?, &arguments),
+        Command::Skillgen(arguments) => skillgen::skillgen(&mut *database()?, &arguments),
+        Command::Doc(arguments) => doc::doc(&*database()?, &arguments),
         Command::Verify(arguments) => verify::verify(&*database()?, &arguments),
         Command::Serve(arguments) => serve::serve(&*database()?, &arguments),
         Command::Connect(arguments) => serve::connect(&*database()?, &arguments),

@@ -177,3 +177,17 @@ fn exit_ends_the_process_while_its_input_stays_open() {
         assert_eq!(client.server.wait().unwrap().code(), Some(status));
     }
 }
+
+#[test]
+fn an_interface_is_marked_while_its_readme_differs() {
+    let readme = "`fn ping() -> String`\n";
+    let project = Project::new(&[("Net/README.md", readme)]);
+    assert_eq!(project.run(&["skillgen", "Net"]).status, 0);
+    let mut client = start(&project);
+    client.open("Net/Net.briefskill", &project.read("Net/Net.briefskill"));
+    client.expect("Net/Net.briefskill", &[]);
+    project.write("Net/README.md", "`fn ping() -> Int`\n");
+    client.expect("Net/Net.briefskill", &["W102"]);
+    client.open("Net/README.md", readme);
+    client.expect("Net/Net.briefskill", &[]);
+}

@@ -4,6 +4,7 @@ mod check;
 #[path = "../support/client.rs"]
 mod client;
 mod commands;
+mod describe;
 mod fmt;
 mod lsp;
 #[path = "../support/project.rs"]

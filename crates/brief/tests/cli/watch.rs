@@ -59,3 +59,16 @@ fn a_folder_is_followed_into_folders_that_come_and_go() {
         std::fs::remove_dir_all(project.path("a")).unwrap();
     }
 }
+
+#[test]
+fn an_interface_is_followed_into_changes_to_its_readme() {
+    let readme = "`fn ping() -> String`\n";
+    let project = Project::new(&[("Net/README.md", readme)]);
+    assert_eq!(project.run(&["skillgen", "Net"]).status, 0);
+    let watch = Watch::start(&project, &["watch", "Net/Net.briefskill"]);
+    watch.until("Checked 1 file: no problems.");
+    project.write("Net/README.md", "`fn ping() -> Int`\n");
+    watch.until("Checked 1 file: 1 warning.");
+    project.write("Net/README.md", readme);
+    watch.until("Checked 1 file: no problems.");
+}
