@@ -5,6 +5,7 @@
 
 #[path = "../../tests/support/client.rs"]
 mod client;
+mod describe;
 mod gateway;
 mod guard;
 mod hooks;
@@ -85,6 +86,7 @@ fn main() {
             );
         }
     }
+    describe::run(&programs, root.path(), &filter);
     if "gateway".contains(&filter) {
         gateway::commands(&programs);
         gateway::calls(&programs[0], proxy.as_deref());
