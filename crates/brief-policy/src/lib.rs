@@ -13,6 +13,7 @@ mod paths;
 mod pattern;
 mod remote;
 mod scope;
+mod terms;
 mod value;
 
 pub use constraint::{Constraint, Expression};
@@ -22,4 +23,5 @@ pub use links::Disk;
 pub use pattern::{Condition, Pattern, Test};
 pub use remote::{Act, Grant, Stated, SyncPolicy, repository_name};
 pub use scope::{ScopeRule, Scopes, Standing};
+pub use terms::Terms;
 pub use value::{Fields, Value};

@@ -5,15 +5,18 @@ mod check;
 mod config;
 mod contract;
 mod diff;
+mod doc;
 mod doctor;
 mod explain;
 mod fmt;
 mod generate;
 mod guard;
 mod install;
+mod output;
 mod policy;
 mod run;
 mod serve;
+mod skillgen;
 mod skillsync;
 mod spec;
 mod state;
@@ -59,6 +62,8 @@ pub(crate) fn run(command: Command) -> io::Result<bool> {
         Command::Gen(arguments) => generate::generate(&mut *database()?, &arguments),
         Command::Suggest(arguments) => suggest::suggest(&mut *database()?, &arguments),
         Command::Skillsync(arguments) => skillsync::skillsync(&mut *database()?, &arguments),
+        Command::Skillgen(arguments) => skillgen::skillgen(&mut *database()?, &arguments),
+        Command::Doc(arguments) => doc::doc(&*database()?, &arguments),
         Command::Verify(arguments) => verify::verify(&*database()?, &arguments),
         Command::Serve(arguments) => serve::serve(&*database()?, &arguments),
         Command::Connect(arguments) => serve::connect(&*database()?, &arguments),

@@ -5,6 +5,7 @@
 
 #[path = "../../tests/support/client.rs"]
 mod client;
+mod describe;
 mod diff;
 mod drafting;
 mod gateway;
@@ -93,6 +94,7 @@ fn main() {
     if "gen suggest".contains(&filter) {
         drafting::rows(&programs[0]);
     }
+    describe::run(&programs, root.path(), &filter);
     if "gateway".contains(&filter) {
         gateway::commands(&programs);
         gateway::calls(&programs[0], proxy.as_deref());
