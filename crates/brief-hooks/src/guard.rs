@@ -195,7 +195,7 @@ impl<'a> Guard<'a> {
         if is_cut && !matches!(action, Action::Read | Action::Poll) {
             return Err(Denial {
                 rule: "too-large",
-                reason: "this call is over 1 MiB, so the guard cannot read all of it".into(),
+                reason: "this call is over 1 MiB, nests too deep or holds too large a number, so the guard cannot read all of it".into(),
                 line: None,
                 instead: "Split it into smaller calls.",
             });

@@ -1,9 +1,10 @@
 //! The JSON object that a host sends.
 
+use std::collections::HashMap;
 use std::io::{self, Read};
 
 use serde::Deserializer;
-use serde::de::{MapAccess, Visitor};
+use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde_json::{Map, Value};
 
 use crate::journal::hash;
@@ -13,7 +14,7 @@ const MAX_BYTES: usize = 1 << 20;
 pub(crate) struct Payload {
     fields: Map<String, Value>,
     pub(crate) hash: u64,
-    /// Whether it passed the limit, so that only the fields before that point are here.
+    /// Whether it passed a limit of size or depth, so that only the fields before that point are here.
     pub(crate) is_cut: bool,
 }
 
@@ -25,8 +26,13 @@ impl Payload {
         let is_cut = io::copy(&mut input, &mut io::sink())? > 0;
         let text = without_lone_surrogates(String::from_utf8_lossy(&bytes).into_owned());
         let mut fields = Map::new();
-        let mut json = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}'));
-        match json.deserialize_map(Fields(&mut fields)).and_then(|()| json.end()) {
+        let text = text.trim_start_matches('\u{feff}');
+        let mut json = serde_json::Deserializer::from_str(text);
+        let read = json.deserialize_map(Fields(&mut fields)).and_then(|()| json.end());
+        // An object may be sound and still hold more than a `Value` can. Passing over it has no limit.
+        let is_sound = || serde_json::from_str::<HashMap<String, IgnoredAny>>(text).is_ok();
+        let is_cut = is_cut || (read.is_err() && is_sound());
+        match read {
             Err(error) if !is_cut => {
                 Err(io::Error::other(format!("the hook's input is not a JSON object: {error}")))
             }

@@ -128,6 +128,26 @@ fn a_denial_needs_no_state_and_an_oversized_call_is_denied() {
 }
 
 #[test]
+fn a_call_that_json_allows_and_the_hook_cannot_hold_is_denied() {
+    let agent = Agent::new("claude");
+    supervise(&agent, false);
+    let nested = |depth| "[".repeat(depth) + &"]".repeat(depth);
+    for (value, rule) in [
+        (nested(120), "[protected-scope]"),
+        (nested(128), "[too-large]"),
+        (nested(100_000), "[too-large]"),
+        ("1e999".into(), "[too-large]"),
+    ] {
+        let payload = format!(
+            r#"{{"cwd":{},"tool_name":"Write","tool_input":{{"file_path":"deploy/x","more":{value}}}}}"#,
+            json!(agent.home.path("p"))
+        );
+        let run = agent.raw(&["--provider", "claude", "--event", "PreToolUse"], payload.as_bytes());
+        assert!(run.stdout.contains(rule), "{}{}", run.stdout, run.stderr);
+    }
+}
+
+#[test]
 fn another_windows_edit_is_no_breach() {
     let mut agent = Agent::new("claude");
     supervise(&agent, false);
