@@ -37,6 +37,8 @@ impl History {
     pub(crate) fn read(session: &SessionFolder, start: u64) -> io::Result<History> {
         let (mut calls, mut begun) = (Vec::<PastCall>::new(), FxHashMap::<u64, usize>::default());
         let (mut has_start, mut has_gap, mut latest) = (false, false, None);
+        // The latest call of each job, since a host may use a name again.
+        let mut jobs = FxHashMap::<Option<u32>, usize>::default();
         for entry in session.entries(start)? {
             match entry {
                 Some(Entry::Version(VERSION)) => {}
@@ -63,22 +65,29 @@ impl History {
                         at: latest.replace(record.at).unwrap_or(record.at),
                         ..Moment::default()
                     };
-                    match begun.get(&record.call).map(|&index| &mut calls[index]) {
+                    let job = record.job;
+                    let index = match begun.get(&record.call).copied() {
                         // The folder stays that of the beginning, since by the end the shell has followed its `cd`.
-                        Some(call) if call.is_awaited() => call.close(&mut record),
-                        Some(_) => {}
+                        Some(index) if calls[index].is_awaited() => {
+                            calls[index].close(&mut record);
+                            index
+                        }
+                        Some(_) => continue,
                         None => {
                             let mut call = PastCall::open(began, Record::default());
                             call.close(&mut record);
                             call.record = Record { tests: call.record.tests.take(), ..record };
                             calls.push(call);
+                            calls.len() - 1
                         }
-                    }
+                    };
+                    jobs.entry(job)
+                        .and_modify(|latest| *latest = index.max(*latest))
+                        .or_insert(index);
                 }
                 Some(Entry::JobEnd(mut record)) => {
-                    if let Some(call) = calls.iter_mut().rfind(|call| call.record.job == record.job)
-                    {
-                        call.close(&mut record);
+                    if let Some(&index) = jobs.get(&record.job) {
+                        calls[index].close(&mut record);
                     }
                 }
             }
