@@ -1,10 +1,14 @@
 //! Where a path stands under a spec's Allowed Scope and Protected Scope.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use unicode_normalization::UnicodeNormalization;
 
 use crate::{Glob, GlobError, Slashes};
+
+/// Each new entry is held against each old one. Past this many pairs, the rest count as widening.
+const MAX_PAIRS: usize = 100_000;
 
 /// One path or glob from the project's root. It covers all that lies below what it matches.
 #[derive(Clone, Debug)]
@@ -90,18 +94,20 @@ impl Scopes {
 
     /// The entries of `new` that may allow a path that is forbidden here, and the protected ones that it lacks.
     pub fn widened_by<'a>(&'a self, new: &'a Scopes) -> (Vec<&'a str>, Vec<&'a str>) {
-        let has = |rules: &[ScopeRule], rule: &ScopeRule| {
-            rules.iter().any(|it| it.pattern == rule.pattern)
+        let patterns = |rules: &'a [ScopeRule]| -> HashSet<&str> {
+            rules.iter().map(|it| &*it.pattern).collect()
         };
+        let (was_allowed, is_protected) = (patterns(&self.allowed), patterns(&new.protected));
         let is_listed =
             |rule| self.allowed.is_empty() || self.allowed.iter().any(|wide| wide.holds(rule));
         let is_exception = |rule| self.protected.iter().any(|wide| wide.holds(rule));
-        let allowed = new
-            .allowed
-            .iter()
-            .filter(|it| !has(&self.allowed, it) && (!is_listed(it) || is_exception(it)));
+        let compared = MAX_PAIRS / (self.allowed.len() + self.protected.len()).max(1);
+        let added = new.allowed.iter().filter(|it| !was_allowed.contains(&*it.pattern)).enumerate();
+        let allowed = added.filter_map(|(index, it)| {
+            (index >= compared || !is_listed(it) || is_exception(it)).then_some(it)
+        });
         let everything = (new.allowed.is_empty() && !self.allowed.is_empty()).then_some("**");
-        let unprotected = self.protected.iter().filter(|it| !has(&new.protected, it));
+        let unprotected = self.protected.iter().filter(|it| !is_protected.contains(&*it.pattern));
         (
             allowed.map(|it| &*it.pattern).chain(everything).collect(),
             unprotected.map(|it| &*it.pattern).collect(),
@@ -112,6 +118,19 @@ impl Scopes {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn entries_too_many_to_compare_count_as_widening() {
+        let scopes = |inner: usize| {
+            let patterns =
+                (0..1000).map(|n| format!("a{n}")).chain((0..inner).map(|n| format!("a0/{n}")));
+            Scopes {
+                allowed: patterns.map(|it| ScopeRule::new(&it, 1).unwrap()).collect(),
+                protected: Vec::new(),
+            }
+        };
+        assert_eq!(scopes(0).widened_by(&scopes(101)), (vec!["a0/100"], vec![]));
+    }
 
     #[test]
     fn the_more_specific_entry_wins_and_protected_on_a_tie() {

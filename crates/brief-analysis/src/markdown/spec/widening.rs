@@ -47,14 +47,13 @@ pub(super) fn between<'t>(
         |spec: &Spec<'t>| spec.snapshot.lasting.iter().map(|it| it.text).collect::<Vec<_>>();
     // A condition is not enforced, but the agent reads it.
     let conditions = old.allowed.iter().filter(|it| it.condition.is_some() || it.paths.is_empty());
-    let mut conditions = conditions.filter(|entry| {
-        let is_gone = |path: &brief_markdown::Slice<'_>| {
-            !new.allowed.iter().flat_map(|it| &it.paths).any(|it| it.text == path.text)
-        };
-        entry.paths.is_empty() || !entry.paths.iter().all(is_gone)
+    let paths: FxHashSet<&str> =
+        new.allowed.iter().flat_map(|it| &it.paths).map(|it| it.text).collect();
+    let conditions = conditions.filter(|entry| {
+        entry.paths.is_empty() || entry.paths.iter().any(|it| paths.contains(it.text))
     });
     let keeps_conditions =
-        conditions.all(|entry| new.allowed.iter().any(|it| it.source.text == entry.source.text));
+        keeps(conditions.map(|it| it.source.text), new.allowed.iter().map(|it| it.source.text));
     let (allowed, unprotected) = before.scopes.widened_by(&after.scopes);
 
     // Prose that is added can undo what stands above it, so only paths and stop conditions may be.
