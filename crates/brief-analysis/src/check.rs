@@ -1,12 +1,13 @@
 //! All the diagnostics of one file, whatever its kind.
 
 use brief_db::{
-    Content, Db, File, FileKind, MAX_FILE_BYTES, ManifestProblem, parse_manifest, settings_problems,
+    Content, Db, File, FileKind, MANIFEST_NAME, MAX_FILE_BYTES, ManifestProblem, parse_manifest,
+    settings_problems,
 };
 use text_size::{TextRange, TextSize};
 
 use crate::registry::files::{
-    BAD_SETTING, BAD_TEXT, INVALID_MANIFEST, UNKNOWN_MANIFEST_KEY, UNREADABLE_FILE,
+    BAD_SETTING, BAD_TEXT, INVALID_MANIFEST, MISCASED_NAME, UNKNOWN_MANIFEST_KEY, UNREADABLE_FILE,
 };
 use crate::wording::clip;
 use crate::{Diagnostic, language, markdown};
@@ -26,6 +27,7 @@ pub fn check_file(db: &dyn Db, file: File) -> Vec<Diagnostic> {
         Some(FileKind::Interface) => language::check_interface(db, file),
         Some(FileKind::Contract) | None => language::check_contract(db, file),
     };
+    diagnostics.extend(miscased(db, file));
     diagnostics.sort_by_key(|diagnostic| diagnostic.range.start());
     if let Some(line_end @ ("\r\n" | "\r")) = brief_db::line_end(file.text(db)) {
         for edit in diagnostics.iter_mut().flat_map(|diagnostic| &mut diagnostic.edits) {
@@ -33,6 +35,23 @@ pub fn check_file(db: &dyn Db, file: File) -> Vec<Diagnostic> {
         }
     }
     diagnostics
+}
+
+/// For a file that is only ever looked for by one name, and that this name does not lead to.
+fn miscased(db: &dyn Db, file: File) -> Option<Diagnostic> {
+    let path = file.path(db);
+    [MANIFEST_NAME, markdown::SPEC_PATH].into_iter().find_map(|name| {
+        let wanted = path.ancestors().nth(name.split('/').count())?.join(name);
+        let mut parts = wanted.iter().zip(path);
+        let is_missed = wanted != path
+            && parts.all(|(wanted, part)| wanted.eq_ignore_ascii_case(part))
+            && !db.file(&wanted).exists(db);
+        is_missed.then(|| {
+            let message =
+                format!("this file has no effect, since its letter case is not that of `{name}`");
+            Diagnostic::new(&MISCASED_NAME, TextRange::default(), message)
+        })
+    })
 }
 
 /// Whether the file is Markdown with no sign of a contract, and so none of this tool's business.

@@ -123,7 +123,7 @@ fn every_rule_has_a_case() {
     let cases: Vec<Case> =
         suite::all("tests/check").into_iter().flat_map(|suite| suite.cases).collect();
     // These need a real disk or a real panic, and have tests of their own.
-    let mut shown = BTreeSet::from(["E002", "E006", "E009"]);
+    let mut shown = BTreeSet::from(["E002", "E006", "W008", "E009"]);
     // These need live servers or a run. The gateway's tests make sure that they show each.
     shown.extend(
         registry::runtime::RULES.iter().chain(registry::proof::RULES).map(|rule| rule.code),

@@ -39,6 +39,11 @@ super::rules! {
     /// keeps the value that it would have without this line, and all other settings stay in force.
     BAD_SETTING: Warning "W007", "Setting has no effect", "correct the value";
 
+    /// `brief.toml` and `.project_wiki/PROJECT_SPEC.md` are looked for by those names. Where the file
+    /// system tells letter case apart, a file with another case is never found: its settings have no
+    /// effect, or the project is not supervised.
+    MISCASED_NAME: Warning "W008", "File name in another letter case", "rename the file";
+
     /// The checker itself failed on this file. The file counts as failing, and the others are
     /// still checked.
     CHECKER_FAILED: Error "E009", "Internal error", "report this, with the file, as a bug in brief";
