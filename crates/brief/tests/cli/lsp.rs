@@ -3,7 +3,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::client::{Client, edit};
-use crate::{BRIEF, MAIL, NO_GOAL, Project, SKILL, TASK, repository};
+use crate::{BRIEF, CONTRACT, MAIL, NO_GOAL, Project, SKILL, SPEC, TASK, example, repository};
 
 pub(crate) fn start(project: &Project) -> Client {
     Client::start(Path::new(BRIEF), &project.path(""), json!({}))
@@ -80,16 +80,12 @@ fn changes_on_disk_reach_open_files_without_the_clients_help() {
 #[test]
 fn renaming_a_task_breaks_the_spec_that_names_it() {
     let project = Project::new(&[]);
-    let read = |name: &str| {
-        std::fs::read_to_string(repository().join("examples/triage").join(name)).unwrap()
-    };
-    let (spec, contract) = (".project_wiki/PROJECT_SPEC.md", "contracts/triage.brief");
-    project.write(contract, read(contract));
+    project.write(CONTRACT, example(CONTRACT));
     let mut client = start(&project);
-    client.open(spec, &read(spec));
-    client.expect(spec, &[]);
-    client.open(contract, &read(contract).replace("CloseStale", "Tidy"));
-    client.expect(spec, &["E614"]);
+    client.open(SPEC, &example(SPEC));
+    client.expect(SPEC, &[]);
+    client.open(CONTRACT, &example(CONTRACT).replace("CloseStale", "Tidy"));
+    client.expect(SPEC, &["E614"]);
 }
 
 #[test]

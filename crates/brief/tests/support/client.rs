@@ -147,6 +147,17 @@ impl Client {
         }
     }
 
+    /// The next publication for any file, or `None` if the server has no more to say.
+    pub(crate) fn next_publication(&mut self) -> Option<Value> {
+        let backlog =
+            std::iter::from_fn(|| (!self.backlog.is_empty()).then(|| self.backlog.remove(0)));
+        let mut messages =
+            backlog.chain(std::iter::from_fn(|| self.messages.recv_timeout(PATIENCE).ok()));
+        Some(
+            messages.find(|it| it["method"] == "textDocument/publishDiagnostics")?["params"].take(),
+        )
+    }
+
     /// Waits until a file's diagnostics have just these codes.
     pub(crate) fn expect(&mut self, name: &str, codes: &[&str]) -> Value {
         self.published(name, |params| {
