@@ -7,6 +7,8 @@ mod guard;
 mod payloads;
 #[path = "../support/project.rs"]
 mod project;
+#[cfg(unix)]
+mod stored;
 #[path = "../../../../tests/support/suite.rs"]
 mod suite;
 mod suites;
