@@ -10,7 +10,8 @@ use std::fmt;
 
 use brief_analysis::runtime::{Gate, NeedKind};
 use brief_db::{Db, File, Server, project_of};
-use brief_policy::Pattern;
+use brief_policy::{Condition, Pattern};
+use rustc_hash::FxHashSet;
 
 /// What the tasks of one contract may do. It outlives the database.
 #[derive(Default)]
@@ -215,11 +216,28 @@ fn naming<'a>(
     patterns.iter().filter(move |it| it.names(skill, name))
 }
 
-/// Whether `pattern`, or with `None` the lack of an `allow`, lets through only what `base` allows.
-fn is_allowed_by(base: &Gate, pattern: Option<&Pattern>, skill: &str, name: &str) -> bool {
-    let covers =
-        |wide: &Pattern| pattern.map_or(wide.is_unconditional(), |it| it.allows_no_more_than(wide));
-    base.policy.allow.as_ref().is_none_or(|all| naming(all, skill, name).any(covers))
+/// Whether one of `patterns` covers another. Most are the same on both sides, and are found without a search.
+fn covering<'a>(
+    patterns: impl Iterator<Item = &'a Pattern>,
+    is_within: fn(&Pattern, &Pattern) -> bool,
+) -> impl Fn(&Pattern) -> bool {
+    let patterns: Vec<&Pattern> = patterns.collect();
+    let same: FxHashSet<&[Condition]> = patterns.iter().map(|it| &it.conditions[..]).collect();
+    move |narrow| {
+        same.contains(&narrow.conditions[..]) || patterns.iter().any(|it| is_within(narrow, it))
+    }
+}
+
+/// Whether a pattern, or with `None` the lack of an `allow`, lets through only what `base` allows.
+fn allowed_by<'a>(
+    base: &'a Gate,
+    skill: &'a str,
+    name: &'a str,
+) -> impl Fn(Option<&Pattern>) -> bool {
+    let ways = ways(base, skill, name);
+    let is_open = ways.iter().any(|it| it.is_none_or(Pattern::is_unconditional));
+    let is_covered = covering(ways.into_iter().flatten(), Pattern::allows_no_more_than);
+    move |pattern| is_open || pattern.is_some_and(&is_covered)
 }
 
 /// The `allow` patterns for a function; without such a block, one `None`.
@@ -235,14 +253,12 @@ fn doubt(gate: &Gate, base: Option<&Gate>, skill: &str, name: &str) -> Option<&'
     let Some((base, wide)) = base.and_then(|it| Some((it, it.exposes(skill, name).ok()?))) else {
         return Some("only one side exposes it, though no call was found that fits");
     };
-    let is_kept = |denied: &Pattern| {
-        naming(&gate.policy.deny, skill, name).any(|it| denied.denies_no_more_than(it))
-    };
+    let is_kept = covering(naming(&gate.policy.deny, skill, name), Pattern::denies_no_more_than);
     if !gate.scope.admits_no_more(gate.exposes(skill, name).ok()?, &base.scope, wide) {
         Some("its parameters, their constraints or their verifiers differ")
     } else if !naming(&base.policy.deny, skill, name).all(is_kept) {
         Some("a `deny` of one side is not known to be covered by the other's")
-    } else if !ways(gate, skill, name).into_iter().all(|it| is_allowed_by(base, it, skill, name)) {
+    } else if !ways(gate, skill, name).into_iter().all(allowed_by(base, skill, name)) {
         Some("an `allow` of one side is not known to be covered by the other's")
     } else {
         None

@@ -4,6 +4,7 @@
 //! outside a `deny`.
 
 use std::borrow::Cow;
+use std::hash::{Hash, Hasher};
 
 use smol_str::SmolStr;
 use text_size::TextRange;
@@ -21,7 +22,7 @@ pub struct Pattern {
     pub range: TextRange,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Condition {
     pub parameter: SmolStr,
     /// The way into a record.
@@ -39,6 +40,17 @@ pub enum Test {
         source: SmolStr,
         climbs: usize,
     },
+}
+
+impl Hash for Test {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Test::Equals(Value::Text(text)) => text.hash(state),
+            Test::Equals(Value::Int(number)) => number.hash(state),
+            Test::Glob { source, .. } => source.hash(state),
+            _ => {}
+        }
+    }
 }
 
 impl Test {

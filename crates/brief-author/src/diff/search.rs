@@ -6,7 +6,7 @@ use brief_policy::{Condition, Fields, Pattern, Value};
 use smol_str::SmolStr;
 
 use super::examples::{element_of, field_type, fitting, of_any_type, of_constraint, of_test, put};
-use super::{is_allowed_by, naming, ways};
+use super::{allowed_by, naming, ways};
 
 /// For each `allow` pattern.
 const MAX_TRIES: usize = 3_000;
@@ -40,7 +40,8 @@ pub(super) fn calls(
     let Ok(function) = gate.exposes(skill, name) else { return Vec::new() };
     let search = Search { gate, base, skill, name, function };
     let exposing = base.filter(|it| it.exposes(skill, name).is_ok());
-    let is_new = |it| exposing.is_none_or(|base| !is_allowed_by(base, it, skill, name));
+    let was_allowed = exposing.map(|base| allowed_by(base, skill, name));
+    let is_new = |it| was_allowed.as_ref().is_none_or(|was_allowed| !was_allowed(it));
     let mut patterns: Vec<(bool, Option<&Pattern>)> =
         ways(gate, skill, name).into_iter().map(|it| (is_new(it), it)).collect();
     patterns.sort_by_key(|it| !it.0);
