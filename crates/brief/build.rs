@@ -1,6 +1,4 @@
-//! Links `brief-hook` at a fixed address, where that is known to work.
-//!
-//! A host starts it twice for each tool call, and to relocate its tables takes a fifth of such a run.
+//! Shortens the programs' start, where that is known to work.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
@@ -11,6 +9,9 @@ fn main() {
         && setting("ENV") == "gnu"
         && !setting("FEATURE").contains("crt-static")
     {
+        // One shared library less to load.
+        println!("cargo::rustc-link-lib=static:+whole-archive,-bundle=gcc_eh");
+        // To relocate its tables takes a fifth of the hook's run. `brief` reads from the network, so it keeps a random address.
         println!("cargo::rustc-link-arg-bin=brief-hook=-no-pie");
     }
 }
