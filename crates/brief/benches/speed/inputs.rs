@@ -20,11 +20,29 @@ const NOTES: &str = "interface Notes {
 }
 ";
 
+pub(crate) fn write(root: &Path, name: &str, text: &str) {
+    std::fs::create_dir_all(root.join(name).parent().unwrap()).unwrap();
+    std::fs::write(root.join(name), text).unwrap();
+}
+
+fn write_skill(root: &Path, name: &str, text: &str) {
+    write(root, &format!(".claude/skills/{name}/{name}.briefskill"), text);
+}
+
 pub(crate) fn write_skills(root: &Path) {
-    for (name, text) in [("Mail", MAIL), ("Notes", NOTES)] {
-        let folder = root.join(".claude/skills").join(name);
-        std::fs::create_dir_all(&folder).unwrap();
-        std::fs::write(folder.join(format!("{name}.briefskill")), text).unwrap();
+    write_skill(root, "Mail", MAIL);
+    write_skill(root, "Notes", NOTES);
+}
+
+pub(crate) fn write_stores(root: &Path, count: usize) {
+    (0..count).for_each(|n| write_skill(root, &format!("Store{n}"), STORE));
+}
+
+pub(crate) fn write_contracts(root: &Path, count: usize) {
+    write(root, "brief.toml", "");
+    write_stores(root, 50);
+    for n in 0..count {
+        write(root, &format!("contracts/{}/job{n}.brief", n / 100), &project_contract(n));
     }
 }
 
@@ -106,4 +124,48 @@ pub(crate) const STORE: &str = "interface Store {
 pub(crate) fn all_warnings(lines: usize) -> String {
     let unused = |n| format!("        let page{n} = perform Mail.list(\"in\", 1)?;\n");
     fill(lines, &format!("{IMPORT}{}    step S {{\n", header(0)), "    }\n}\n", unused)
+}
+
+/// Half of the signatures are in a fence and half in bullets, each on one line as the peer needs.
+pub(crate) fn readme(lines: usize) -> String {
+    let signature = |name: String| {
+        format!("fn {name}(id: @nonEmpty String, max: @range(1, 50) Int) -> Result<Row>")
+    };
+    let fenced =
+        (0..lines / 4).map(|n| format!("/// Load row {n}\n{}\n", signature(format!("load{n}"))));
+    let listed =
+        (0..lines / 2).map(|n| format!("- `{}` - Find row {n}\n", signature(format!("find{n}"))));
+    format!(
+        "# Store\n\n## Interface\n\n```\n{}```\n\n{}",
+        fenced.collect::<String>(),
+        listed.collect::<String>()
+    )
+}
+
+pub(crate) fn chinese(lines: usize) -> String {
+    fill(lines, IMPORT, "", |n| {
+        format!(
+            "\n// 每周一把第{n}组的摘要发给负责人，不要删除任何邮件。\ntask T{n} : TaskBrief uses [Mail] {{\n    \
+             goal = \"发送第{n}期周报，并附上本周的会议记录\"\n    effects [network]\n    step Go {{\n        \
+             perform Mail.send(\"u{n}@corp.example\", \"今週の議事録をお送りします。이번 주 요약입니다 📎\")?;\n    }}\n}}\n"
+        )
+    })
+}
+
+pub(crate) fn many_patterns(lines: usize) -> String {
+    let head = format!("{IMPORT}{}    allow {{\n", header(0));
+    fill(lines, &head, "    }\n}\n", |n| {
+        format!("        Mail.send(to=\"*@d{n}.example\", body=*),\n")
+    })
+}
+
+/// A task of eight lines for each skill.
+pub(crate) fn many_skills(lines: usize) -> String {
+    let imports: String = (0..lines / 8).map(|n| format!("import skill \"Store{n}\"\n")).collect();
+    fill(lines / 8 * 7, &imports, "", |n| {
+        format!(
+            "\ntask T{n} : TaskBrief uses [Store{n}] {{\n    goal = \"Load row {n}\"\n    step Go {{\n        \
+             perform Store{n}.load(\"{n}\")?;\n    }}\n}}\n"
+        )
+    })
 }

@@ -5,8 +5,8 @@
 
 #[path = "../../tests/support/client.rs"]
 mod client;
-mod describe;
-mod diff;
+mod commands;
+
 mod drafting;
 mod gateway;
 mod guard;
@@ -44,33 +44,7 @@ fn main() {
     let root = tempfile::tempdir().unwrap();
     inputs::write_skills(root.path());
     println!("| Benchmark | Lines | brief | Peak memory | Peer | Ratio |\n|-|-:|-:|-:|-:|-:|");
-    let rows: [(&str, inputs::Shape); 7] = [
-        ("check, many tasks", inputs::many_tasks),
-        ("check, long tasks", inputs::long_tasks),
-        ("check, policies", inputs::policies),
-        ("check, types and goals", inputs::described),
-        ("check, one step", inputs::one_step),
-        ("check, every line warns", inputs::all_warnings),
-        ("fmt, many tasks", inputs::many_tasks),
-    ];
-    for (name, shape) in rows.into_iter().filter(|(name, _)| name.contains(&filter)) {
-        let command = name.split(',').next().unwrap();
-        let mut running = programs.len();
-        for lines in [200, 10_000, 100_000] {
-            std::fs::write(root.path().join("task.brief"), shape(lines)).unwrap();
-            let mut peak = 0;
-            let medians = alternate(running, |index| {
-                let (time, memory) = run(&programs[index], &[command, "task.brief"], root.path());
-                peak = peak.max(if index == 0 { memory } else { 0 });
-                time
-            });
-            print_row(name, lines, &medians, &format!("{} MiB", peak >> 20));
-            // A peer this slow would need minutes for ten times the input.
-            if medians.last() > Some(&(BUDGET / 4)) {
-                running = 1;
-            }
-        }
-    }
+    commands::run(&programs, &filter);
     for (name, shape) in [
         ("edit, many tasks", inputs::many_tasks as inputs::Shape),
         ("edit, one step", inputs::one_step),
@@ -88,13 +62,10 @@ fn main() {
             );
         }
     }
-    if "diff".contains(&filter) {
-        diff::rows(&programs[0], root.path());
-    }
     if "gen suggest".contains(&filter) {
         drafting::rows(&programs[0]);
     }
-    describe::run(&programs, root.path(), &filter);
+
     if "gateway".contains(&filter) {
         gateway::commands(&programs);
         gateway::calls(&programs[0], proxy.as_deref());

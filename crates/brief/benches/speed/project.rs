@@ -15,23 +15,13 @@ const OPEN: &str = "contracts/5/job500.brief";
 const SPEC: &str = ".project_wiki/PROJECT_SPEC.md";
 
 fn write_project(root: &Path) -> String {
-    let write = |name: &str, text: &str| {
-        std::fs::create_dir_all(root.join(name).parent().unwrap()).unwrap();
-        std::fs::write(root.join(name), text).unwrap();
-    };
     inputs::write_skills(root);
-    write("brief.toml", "");
-    (0..50).for_each(|n| {
-        write(&format!(".claude/skills/Store{n}/Store{n}.briefskill"), inputs::STORE)
-    });
-    (0..CONTRACTS).for_each(|n| {
-        write(&format!("contracts/{}/job{n}.brief", n / 100), &inputs::project_contract(n))
-    });
+    inputs::write_contracts(root, CONTRACTS);
     let tasks = (0..100).map(|n| {
         format!("- [ ] TASK-{n:03}: Job {n}\n  - Contract: `contracts/0/job{n}.brief#Job{n}`\n")
     });
     let spec = format!("## Development Plan\n\n{}", tasks.collect::<String>());
-    write(SPEC, &spec);
+    inputs::write(root, SPEC, &spec);
     spec
 }
 

@@ -18,7 +18,7 @@ const COMMANDS: &[(&str, i32)] = &[
     ("fmt contracts/triage.brief", 0),
     ("fmt --check", 0),
     ("skillsync Chat", 1),
-        ("skillgen .claude/skills/Chat", 1),
+    ("skillgen .claude/skills/Chat", 1),
     ("gen --model none -o - post", 0),
     ("suggest --model none contracts/triage.brief", 0),
     ("doc contracts/triage.brief", 0),
