@@ -125,7 +125,7 @@ impl Walk<'_> {
                 self.along(&target)?;
             }
             // Where names ignore letter case, only the system knows how this one is stored.
-            Some(_) if !cfg!(target_os = "linux") => self.real = real_folder(&self.real),
+            Some(_) if brief_platform::NAMES_MAY_IGNORE_CASE => self.real = real_folder(&self.real),
             Some(_) => {}
         }
         Some(())

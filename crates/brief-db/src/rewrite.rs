@@ -72,12 +72,7 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         return Err(io::Error::other("it is read-only"));
     }
     let temporary = temporary_beside(&target, bytes, Access::Private)?;
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        // Only root may give a file away; for anyone else it stays their own.
-        let _ = fchown(&temporary, Some(metadata.uid()), Some(metadata.gid()));
-    }
+    brief_platform::copy_owner(&metadata, temporary.as_file());
     temporary.as_file().set_permissions(metadata.permissions())?;
     temporary.persist(target)?;
     Ok(())
@@ -89,19 +84,13 @@ pub fn create_file(path: &Path, bytes: &[u8], access: Access) -> io::Result<()> 
     Ok(())
 }
 
-#[cfg_attr(not(unix), allow(unused_variables, reason = "only Unix has modes"))]
 fn temporary_beside(path: &Path, bytes: &[u8], access: Access) -> io::Result<NamedTempFile> {
-    let mut options = File::options();
+    let mut options = brief_platform::file_options(match access {
+        Access::Usual => 0o666,
+        Access::Private => 0o600,
+        Access::Program => 0o777,
+    });
     options.write(true).create_new(true);
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(
-        &mut options,
-        match access {
-            Access::Usual => 0o666,
-            Access::Private => 0o600,
-            Access::Program => 0o777,
-        },
-    );
     let folder = path.parent().unwrap_or(path);
     let temporary = tempfile::Builder::new().make_in(folder, |path| options.open(path))?;
     temporary.as_file().write_all(bytes)?;

@@ -48,7 +48,7 @@ pub(crate) fn variable(name: &str) -> Option<String> {
 }
 
 fn is_base(name: &str) -> bool {
-    let name = if cfg!(windows) { &name.to_ascii_uppercase() } else { name };
+    let name = if brief_platform::IS_WINDOWS { &name.to_ascii_uppercase() } else { name };
     BASE_VARIABLES.contains(&name) || name.starts_with("LC_") || name.starts_with("XDG_")
 }
 

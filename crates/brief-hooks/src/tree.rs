@@ -211,12 +211,10 @@ fn list(root: &Path) -> Option<Vec<(PathBuf, Option<FileTime>)>> {
 }
 
 fn paths_in(bytes: &[u8]) -> impl Iterator<Item = PathBuf> + use<'_> {
-    bytes.split(|&byte| byte == 0).filter(|name| !name.is_empty()).map(|name| {
-        #[cfg(unix)]
-        return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(name).into();
-        #[cfg(not(unix))]
-        return String::from_utf8_lossy(name).into_owned().into();
-    })
+    bytes
+        .split(|&byte| byte == 0)
+        .filter(|name| !name.is_empty())
+        .map(brief_platform::path_from_bytes)
 }
 
 /// Each path with the time of its last change and whether it is a folder, if it exists.

@@ -56,7 +56,7 @@ impl<'a> Commands<'a> {
         let mut handler = vec![("type", json!("command"))];
         handler.extend(match (self.target.host, self.target.scope) {
             (Host::Codex, _) => vec![("command", posix), ("commandWindows", powershell)],
-            (Host::Claude, Scope::User) if cfg!(windows) => {
+            (Host::Claude, Scope::User) if brief_platform::IS_WINDOWS => {
                 vec![("command", powershell), ("shell", json!("powershell"))]
             }
             (Host::Claude, Scope::User) => vec![("command", posix)],

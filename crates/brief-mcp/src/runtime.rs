@@ -1,10 +1,11 @@
-//! The thread on which everything runs, and what differs between systems.
+//! The thread on which everything runs.
 
 use std::cell::RefCell;
 use std::io;
 use std::rc::Rc;
 
-use tokio::io::{AsyncRead, AsyncWrite};
+use brief_platform::asynchronous::{interruption, pollable_streams};
+use brief_platform::{Reader, Writer};
 use tokio::sync::Notify;
 use tokio::task::{JoinHandle, LocalSet};
 
@@ -26,7 +27,7 @@ pub fn run<T>(work: impl Future<Output = T>) -> io::Result<T> {
     let outcome = LocalSet::new().block_on(&runtime, async {
         let outcome = tokio::select! {
             biased;
-            signal = system::interruption() => Err(signal.err().unwrap_or_else(|| {
+            signal = interruption() => Err(signal.err().unwrap_or_else(|| {
                 io::Error::new(io::ErrorKind::Interrupted, "stopped by a signal")
             })),
             value = work => Ok(value),
@@ -43,117 +44,11 @@ pub fn run<T>(work: impl Future<Output = T>) -> io::Result<T> {
     outcome
 }
 
-type Reader = Box<dyn AsyncRead + Unpin>;
-type Writer = Box<dyn AsyncWrite + Unpin>;
-
 /// Tokio's own go through a second thread, which would double the time that a call takes.
 pub fn standard_streams() -> (Reader, Writer) {
-    let (input, output) = system::pollable_streams();
+    let (input, output) = pollable_streams();
     (
         input.unwrap_or_else(|| Box::new(tokio::io::stdin())),
         output.unwrap_or_else(|| Box::new(tokio::io::stdout())),
     )
-}
-
-pub(crate) use system::Group;
-
-#[cfg(unix)]
-mod system {
-    use std::fs::File;
-    use std::io;
-    use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-    use std::os::unix::fs::FileTypeExt;
-
-    use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
-    use tokio::net::UnixStream;
-    use tokio::net::unix::pipe;
-    use tokio::process::{Child, Command};
-    use tokio::signal::unix::{SignalKind, signal};
-
-    use super::{Reader, Writer};
-
-    pub(super) async fn interruption() -> io::Result<()> {
-        let mut interrupt = signal(SignalKind::interrupt())?;
-        let mut terminate = signal(SignalKind::terminate())?;
-        let mut hangup = signal(SignalKind::hangup())?;
-        tokio::select! { _ = interrupt.recv() => {} _ = terminate.recv() => {} _ = hangup.recv() => {} }
-        Ok(())
-    }
-
-    /// Node gives its children sockets, and most other hosts pipes.
-    pub(super) fn pollable_streams() -> (Option<Reader>, Option<Writer>) {
-        let copy = |stream: BorrowedFd<'_>| stream.try_clone_to_owned().ok();
-        let (input, output) = (|| copy(io::stdin().as_fd()), || copy(io::stdout().as_fd()));
-        let reader = || Some(Box::new(pipe::Receiver::from_owned_fd(input()?).ok()?) as Reader);
-        let writer = || Some(Box::new(pipe::Sender::from_owned_fd(output()?).ok()?) as Writer);
-        (
-            reader().or_else(|| Some(Box::new(socket(input()?)?))),
-            writer().or_else(|| Some(Box::new(socket(output()?)?))),
-        )
-    }
-
-    fn socket(stream: OwnedFd) -> Option<UnixStream> {
-        let file = File::from(stream);
-        file.metadata().ok().filter(|it| it.file_type().is_socket())?;
-        let socket = std::os::unix::net::UnixStream::from(OwnedFd::from(file));
-        socket.set_nonblocking(true).ok()?;
-        UnixStream::from_std(socket).ok()
-    }
-
-    /// A server and all that it starts. What is left of them is killed when this is dropped.
-    pub(crate) struct Group(Option<Pid>);
-
-    impl Group {
-        pub(crate) fn spawn(command: &mut Command) -> io::Result<(Child, Group)> {
-            let child = command.process_group(0).spawn()?;
-            let leader = child.id().and_then(|id| Pid::from_raw(id as i32));
-            Ok((child, Group(leader)))
-        }
-
-        pub(crate) fn terminate(&self) {
-            self.0.map(|leader| kill_process_group(leader, Signal::TERM));
-        }
-
-        /// Once it is, its number may be given to another, which must not be signalled.
-        pub(crate) fn is_gone(&mut self) -> bool {
-            self.0.take_if(|leader| test_kill_process_group(*leader).is_err());
-            self.0.is_none()
-        }
-    }
-
-    impl Drop for Group {
-        fn drop(&mut self) {
-            self.0.map(|leader| kill_process_group(leader, Signal::KILL));
-        }
-    }
-}
-
-/// Only the server's own process is ended here.
-#[cfg(not(unix))]
-mod system {
-    use std::io;
-
-    use tokio::process::{Child, Command};
-
-    pub(super) async fn interruption() -> io::Result<()> {
-        tokio::signal::ctrl_c().await
-    }
-
-    pub(super) fn pollable_streams() -> (Option<super::Reader>, Option<super::Writer>) {
-        (None, None)
-    }
-
-    pub(crate) struct Group;
-
-    impl Group {
-        pub(crate) fn spawn(command: &mut Command) -> io::Result<(Child, Group)> {
-            Ok((command.kill_on_drop(true).spawn()?, Group))
-        }
-
-        pub(crate) fn terminate(&self) {}
-
-        pub(crate) fn is_gone(&mut self) -> bool {
-            true
-        }
-    }
 }

@@ -5,6 +5,8 @@ use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
+use brief_platform::{kill_group, spawn_group};
+
 /// Copilot prints an event of some hundred bytes for each token.
 const MOST_BYTES: u64 = 32 << 20;
 
@@ -20,11 +22,10 @@ pub(crate) fn run(command: &mut Command, input: &str, end: Option<Instant>) -> i
         (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
     stdin.write_all(input.as_bytes())?;
     stdin.rewind()?;
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(command, 0);
-    let mut child =
-        command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
-    let status = wait(&mut child, [&stdout, &stderr], end).inspect_err(|_| kill(&mut child))?;
+    command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+    let mut child = spawn_group(command)?;
+    let status =
+        wait(&mut child, [&stdout, &stderr], end).inspect_err(|_| kill_group(&mut child))?;
     Ok(Output { status, stdout: read(&stdout)?, stderr: read(&stderr)? })
 }
 
@@ -39,16 +40,6 @@ fn wait(child: &mut Child, streams: [&File; 2], end: Option<Instant>) -> io::Res
         }
         std::thread::sleep(Duration::from_millis(5));
     }
-}
-
-/// With all that it started, where the system has process groups.
-fn kill(child: &mut Child) {
-    #[cfg(unix)]
-    {
-        use rustix::process::{Pid, Signal, kill_process_group};
-        let _ = kill_process_group(Pid::from_child(child), Signal::KILL);
-    }
-    let _ = child.kill().and_then(|()| child.wait());
 }
 
 fn check_size(file: &File) -> io::Result<()> {

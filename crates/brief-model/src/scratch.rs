@@ -54,8 +54,9 @@ impl Drop for Scratch<'_> {
 
 fn make_in(parent: &Path) -> io::Result<TempDir> {
     let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    if let Some(permissions) = brief_platform::private_folder_permissions() {
+        builder.permissions(permissions);
+    }
     let folder = builder.prefix("brief-model-").rand_bytes(16).tempdir_in(parent)?;
     let path = |name| folder.path().join(name);
     // It is a repository, so that no host looks above it for settings.

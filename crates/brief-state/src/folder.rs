@@ -1,6 +1,6 @@
 //! Where state is kept.
 
-use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
@@ -77,9 +77,7 @@ pub fn key(bytes: impl AsRef<[u8]>) -> String {
 
 /// Opens a file for appending. It and its folders are made, for the user alone, if need be.
 pub(crate) fn open_private(path: &Path) -> io::Result<File> {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let mut options = brief_platform::file_options(0o600);
     options.read(true).append(true).create(true);
     options.open(path).or_else(|_| {
         make_private_folder(path.parent().unwrap_or(path)).and_then(|()| options.open(path))
@@ -88,10 +86,7 @@ pub(crate) fn open_private(path: &Path) -> io::Result<File> {
 
 /// Makes a folder and those above it, for the user alone. One that exists keeps its mode.
 pub fn make_private_folder(folder: &Path) -> io::Result<()> {
-    let mut folders = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-    folders.recursive(true).create(folder)
+    brief_platform::private_folders().recursive(true).create(folder)
 }
 
 /// Appends with one write, so that the lines of two processes never mix.

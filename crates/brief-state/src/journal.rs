@@ -21,13 +21,7 @@ impl FileTime {
 
     /// When the file last changed in any way. On Unix, no program can set this back.
     pub fn of_change(metadata: &Metadata) -> FileTime {
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::MetadataExt;
-            FileTime(metadata.ctime().saturating_mul(1_000_000_000) + metadata.ctime_nsec())
-        }
-        #[cfg(not(unix))]
-        metadata.modified().map_or(FileTime::default(), FileTime::from)
+        FileTime(brief_platform::change_time(metadata))
     }
 
     pub fn seconds(self) -> i64 {

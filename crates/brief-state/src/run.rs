@@ -123,7 +123,7 @@ impl SharedRun {
             temporary.as_file().set_modified(SystemTime::now())?;
             temporary.as_file().sync_all()?;
             temporary.persist(&self.path)?;
-            if cfg!(unix) { fs::File::open(folder)?.sync_all() } else { Ok(()) }
+            brief_platform::sync_folder(folder)
         };
         attempt().map_err(failed_to("write", &self.path))
     }

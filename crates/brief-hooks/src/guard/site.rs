@@ -68,7 +68,6 @@ impl Site {
         let places =
             self.roots().iter().filter_map(|root| Some((&**root, path.strip_prefix(root).ok()?)));
         let (root, inside) = places.min_by_key(|(_, inside)| inside.as_os_str().len())?;
-        let inside = inside.to_string_lossy();
-        Some((root, if cfg!(windows) { inside.replace('\\', "/") } else { inside.into() }))
+        Some((root, brief_platform::with_slashes(inside)))
     }
 }

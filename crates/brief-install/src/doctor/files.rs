@@ -36,7 +36,7 @@ pub(super) fn bridge(patient: &Patient<'_>, commands: &Commands<'_>, probes: boo
     if let Some(defect) = bridge::defect(&bytes) {
         return fail(format!("`{shown}` {defect}"), remedy);
     }
-    if cfg!(unix) && which::which(&path).is_err() {
+    if !brief_platform::IS_WINDOWS && which::which(&path).is_err() {
         return fail(
             format!("`{shown}` is not executable"),
             "run `chmod +x` on it, and commit that",
@@ -47,7 +47,7 @@ pub(super) fn bridge(patient: &Patient<'_>, commands: &Commands<'_>, probes: boo
         return warn(format!("`{shown}` is not this release's"), patient.reinstall());
     }
     let is_known = is_released.is_some() || patient.receipts.vouch_for(&path, &bytes);
-    if probes && is_known && cfg!(all(target_os = "linux", target_arch = "x86_64")) {
+    if probes && is_known && brief_platform::IS_LINUX_X86_64 {
         probe::version(patient, Some(&path))?;
         return probe::bridge(patient, commands);
     }

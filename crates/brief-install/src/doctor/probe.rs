@@ -51,11 +51,13 @@ pub(super) fn bridge(patient: &Patient<'_>, commands: &Commands<'_>) -> Finding 
 }
 
 fn shell(commands: &Commands<'_>, event: &str) -> Command {
-    let mut shell = Command::new(if cfg!(windows) { "powershell" } else { "/bin/sh" });
-    match cfg!(windows) {
-        true => shell.args(["-NoProfile", "-Command", &commands.powershell(event)]),
-        false => shell.args(["-c", &commands.posix(event)]),
-    };
+    if brief_platform::IS_WINDOWS {
+        let mut shell = Command::new("powershell");
+        shell.args(["-NoProfile", "-Command", &commands.powershell(event)]);
+        return shell;
+    }
+    let mut shell = Command::new("/bin/sh");
+    shell.args(["-c", &commands.posix(event)]);
     shell
 }
 

@@ -66,7 +66,7 @@ fn hash(event: &str, entry: &Entry) -> String {
     let written = value_of(&entry.handler);
     let mut handler = json!({
         "async": written["async"] == true,
-        "command": written[if cfg!(windows) { "commandWindows" } else { "command" }],
+        "command": written[if brief_platform::IS_WINDOWS { "commandWindows" } else { "command" }],
         "timeout": written["timeout"],
         "type": "command",
     });

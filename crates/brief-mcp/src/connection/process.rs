@@ -8,13 +8,14 @@ use std::process::Stdio;
 use std::rc::{Rc, Weak};
 use std::time::Duration;
 
+use brief_platform::asynchronous::Group;
 use tokio::process::{Child, ChildStderr, ChildStdout, Command};
 use tokio::sync::Notify;
 use tokio::task::spawn_local;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::Connection;
-use crate::runtime::{self, Group};
+use crate::runtime;
 use crate::{LineReader, MAX_MESSAGE_BYTES, Outbox};
 
 /// How long a server has to exit once its input is closed, and again after SIGTERM.
