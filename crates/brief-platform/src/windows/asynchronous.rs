@@ -28,3 +28,8 @@ impl Group {
         true
     }
 }
+
+/// Callers drop it to kill, as on Unix. Here the `Child` does that.
+impl Drop for Group {
+    fn drop(&mut self) {}
+}

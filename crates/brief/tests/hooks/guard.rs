@@ -61,8 +61,8 @@ fn check(name: &str, syncs: bool) {
     assert!(text.lines().count() > 50 && wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
-#[cfg(unix)]
 #[test]
+#[cfg_attr(not(unix), ignore = "the cases need Unix paths and links")]
 fn labelled_commands() {
     check("commands.jsonl", false);
     check("local.jsonl", false);
