@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
-use brief_platform::{kill_group, spawn_group};
+use brief_platform::Group;
 
 /// Copilot prints an event of some hundred bytes for each token.
 const MOST_BYTES: u64 = 32 << 20;
@@ -23,9 +23,7 @@ pub(crate) fn run(command: &mut Command, input: &str, end: Option<Instant>) -> i
     stdin.write_all(input.as_bytes())?;
     stdin.rewind()?;
     command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
-    let mut child = spawn_group(command)?;
-    let status =
-        wait(&mut child, [&stdout, &stderr], end).inspect_err(|_| kill_group(&mut child))?;
+    let status = wait(&mut Group::spawn(command)?.child, [&stdout, &stderr], end)?;
     Ok(Output { status, stdout: read(&stdout)?, stderr: read(&stderr)? })
 }
 

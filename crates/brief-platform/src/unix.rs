@@ -10,9 +10,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command};
-
-use rustix::process::{Pid, Signal, kill_process_group};
+use std::process::{Child, Command, Stdio};
 
 /// Options that give a new file this mode, less the umask.
 pub fn file_options(mode: u32) -> OpenOptions {
@@ -61,13 +59,37 @@ pub fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().into()
 }
 
-/// Starts a program so that `kill_group` reaches all that it starts in turn.
-pub fn spawn_group(command: &mut Command) -> io::Result<Child> {
-    command.process_group(0).spawn()
+/// A program and all that it starts in turn. If it still runs when this is dropped, or when this
+/// process ends in any way, they are killed.
+pub struct Group {
+    pub child: Child,
+    warden: Child,
 }
 
-/// Kills what `spawn_group` started, and waits for the program's end.
-pub fn kill_group(child: &mut Child) {
-    let _ = kill_process_group(Pid::from_child(child), Signal::KILL);
-    let _ = child.kill().and_then(|()| child.wait());
+impl Group {
+    pub fn spawn(command: &mut Command) -> io::Result<Group> {
+        // Its input ends even if this process is killed.
+        let mut warden = Command::new("/bin/sh")
+            .args(["-c", "read _; kill -s KILL 0"])
+            .env_clear()
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .process_group(0)
+            .spawn()?;
+        let child = command.process_group(warden.id().cast_signed()).spawn();
+        Ok(Group { child: child.inspect_err(|_| drop(warden.wait()))?, warden })
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        // What a finished program leaves behind, such as its updater, is meant to go on.
+        if matches!(self.child.try_wait(), Ok(Some(_))) {
+            let _ = self.warden.kill();
+        }
+        // This closes its input first.
+        let _ = self.warden.wait();
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
 }

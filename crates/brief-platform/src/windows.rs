@@ -42,11 +42,19 @@ pub fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().replace('\\', "/")
 }
 
-pub fn spawn_group(command: &mut Command) -> io::Result<Child> {
-    command.spawn()
+/// Only the program's own process is ended, and only when this is dropped.
+pub struct Group {
+    pub child: Child,
 }
 
-/// Only the program's own process is ended.
-pub fn kill_group(child: &mut Child) {
-    let _ = child.kill().and_then(|()| child.wait());
+impl Group {
+    pub fn spawn(command: &mut Command) -> io::Result<Group> {
+        Ok(Group { child: command.spawn()? })
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
 }

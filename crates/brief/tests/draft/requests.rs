@@ -126,3 +126,25 @@ fn the_example_in_the_prompt_checks() {
     let run = project.run(&["check", "t.brief"]);
     assert_eq!((run.status, &*run.stderr), (0, ""));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_hosts_program_ends_with_brief() {
+    use std::io::Read;
+
+    let (project, outside) = (project(), crate::Project::new(&[]));
+    // It and its child hold the pipe open for as long as they live.
+    let pipe = outside.path("pipe");
+    let script = format!("#!/bin/sh\nexec > {pipe:?}\n(sleep 20; echo alive) & echo; wait\n");
+    outside.write("script", script);
+    let made = outside.command_of("sh", "", &["-c", "install script claude; mkfifo pipe"]).status();
+    assert!(made.unwrap().success());
+    let mut command = project.command("", &["gen", "Think", "--model", "claude"]);
+    let path = format!("{}:/usr/bin:/bin", outside.path("").display());
+    let mut brief = command.env("PATH", path).env("TMPDIR", outside.path("")).spawn().unwrap();
+    let (mut pipe, mut said) = (std::fs::File::open(pipe).unwrap(), String::new());
+    pipe.read_exact(&mut [0]).unwrap();
+    brief.kill().and_then(|()| brief.wait()).unwrap();
+    pipe.read_to_string(&mut said).unwrap();
+    assert_eq!(said, "");
+}
