@@ -52,11 +52,16 @@ pub(super) fn requests(goal: &str) -> Vec<Request<'_>> {
     clauses(goal, |action| action != 0)
 }
 
+pub(super) fn sentences(goal: &str) -> impl Iterator<Item = &str> {
+    // A colon within a word is a URL's or a drive's.
+    let parts = goal.split([';', '!', '?', '\n', '—']).flat_map(|part| part.split(": "));
+    parts.flat_map(|part| part.split(". "))
+}
+
 /// `is_wanted` is asked about each clause's action, which is none for an unknown verb.
 pub(super) fn clauses(goal: &str, is_wanted: impl Fn(Actions) -> bool) -> Vec<Request<'_>> {
     let mut requests = Vec::new();
-    for sentence in goal.split([';', ':', '!', '?', '\n', '—']).flat_map(|part| part.split(". "))
-    {
+    for sentence in sentences(goal) {
         // A suspension reaches to the end of its sentence, or to "but" or "then".
         let (mut suspended, mut may_be_noun, mut at_start) = (false, false, true);
         let mut open: Option<Request<'_>> = None;

@@ -5,8 +5,16 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashSet;
 
 use super::actions::{ACTIONS, Actions, Need, look_up, stem, stems};
-use super::clauses::{Request, clauses, is_filler};
+use super::clauses::{Request, clauses, is_filler, sentences};
 use super::goal::Offer;
+
+/// What follows one of these is not to be touched.
+const EXCEPTS: &str = "except excepting excluding exclude outside besides than apart aside minus but no \
+    ignoring ignore skipping skip instead unless";
+/// The same, but a verb may come next.
+const FORBIDS: &str = "not never nor neither without avoid avoiding don't don’t cannot";
+const CHANGES: &str = "write edit change modify overwrite delete remove move";
+const READS: &str = "read list search";
 
 /// What a function's skill, name and description say of it.
 pub struct Profile {
@@ -32,6 +40,9 @@ pub struct Pick<'a> {
     pub function: usize,
     /// The clause's words after its verb.
     pub words: Vec<&'a str>,
+    /// The words that the description excepts from it.
+    pub excepted: Vec<&'a str>,
+    verb: &'a str,
 }
 
 impl Profile {
@@ -104,11 +115,43 @@ pub fn picks<'a>(description: &'a str, profiles: &[&Profile]) -> (Vec<Pick<'a>>,
         }
         let is_at_hand = |skill: &str| picks.iter().any(|it| profiles[it.function].skill == skill);
         match best(&request, &topics, profiles, is_at_hand) {
-            Some(function) => picks.push(Pick { function, words: request.object }),
+            Some(function) => {
+                let Request { verb, object: words, .. } = request;
+                picks.push(Pick { function, words, excepted: Vec::new(), verb });
+            }
             None => unmet.extend((request.action != 0).then_some(request.verb)),
         }
     }
+    sentences(description).for_each(|sentence| note_exceptions(sentence, &mut picks));
     (picks, unmet)
+}
+
+/// An exception reaches to the next verb that asks for something, and binds the function before it. One that
+/// starts its sentence or has a verb binds all, but "never write `a/`" leaves it to be read.
+fn note_exceptions<'a>(sentence: &'a str, picks: &mut [Pick<'a>]) {
+    let is_in = |word: &str, words: &str| {
+        words.split(' ').any(|it| it.eq_ignore_ascii_case(word.trim_start_matches('(')))
+    };
+    let (mut latest, mut is_excepted, mut verb) = (None, false, None);
+    let mut words =
+        sentence.split_whitespace().map(|it| it.trim_end_matches([',', '.'])).peekable();
+    while let Some(word) = words.next() {
+        if let Some(at) = picks.iter().position(|it| std::ptr::eq(it.verb, word)) {
+            (latest, is_excepted) = (Some(at), false);
+        } else if is_in(word, EXCEPTS) || is_in(word, FORBIDS) {
+            let is_verb = |next: &&str| !is_filler(next) && next.chars().all(char::is_alphabetic);
+            is_excepted = true;
+            verb = words.peek().copied().filter(|next| is_in(word, FORBIDS) && is_verb(next));
+        } else if is_excepted {
+            for (at, pick) in picks.iter_mut().enumerate() {
+                pick.words.retain(|it| !std::ptr::eq(*it, word));
+                let is_bound = verb.map_or(latest.is_none_or(|it| it == at), |verb| {
+                    !(is_in(verb, CHANGES) && is_in(pick.verb, READS))
+                });
+                pick.excepted.extend((is_bound && !pick.words.contains(&word)).then_some(word));
+            }
+        }
+    }
 }
 
 fn best(

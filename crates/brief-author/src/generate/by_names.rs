@@ -10,6 +10,9 @@ use crate::catalog::Catalog;
 use crate::repair::Bench;
 
 const MAX_MENTIONS: usize = 5;
+/// Stands for a space inside a quoted path, which is one word.
+const JOINER: &str = "\u{1f}";
+const QUOTES: [char; 4] = ['"', '`', '“', '”'];
 
 pub(super) fn draft(
     bench: &mut Bench<'_>,
@@ -17,19 +20,26 @@ pub(super) fn draft(
     description: &str,
     tell: &dyn Fn(&str),
 ) {
-    let (picks, unmet) = picks(description, &catalog.profiles());
+    let joined = join_quoted_paths(description);
+    let (picks, unmet) = picks(&joined, &catalog.profiles());
     let granted: IndexSet<usize> = picks.iter().map(|pick| pick.function).collect();
     let related = catalog.ranked(description).into_iter();
     let related = related.filter(|(it, is_related)| *is_related && !granted.contains(it));
     let related: Vec<String> =
         related.take(MAX_MENTIONS).map(|it| catalog.full_name(it.0)).collect();
-    let narrow: IndexSet<String> = picks.iter().flat_map(|pick| patterns(catalog, pick)).collect();
+    let allowed = |pick: &Pick<'_>| match patterns(catalog, pick.function, &pick.words) {
+        none if none.is_empty() => vec![catalog.full_name(pick.function)],
+        some => some,
+    };
+    let narrow: IndexSet<String> = picks.iter().flat_map(allowed).collect();
+    let denied = picks.iter().flat_map(|pick| patterns(catalog, pick.function, &pick.excepted));
+    let denied: IndexSet<String> = denied.collect();
     let plain: IndexSet<String> = granted.iter().map(|&it| catalog.full_name(it)).collect();
     let skills: IndexSet<usize> = granted.iter().map(|&it| catalog.functions[it].skill).collect();
     // A value from the description may be one that its parameter rules out.
     let mut obstacle = None;
     for allowed in [&narrow, &plain].into_iter().filter(|it| !it.is_empty()) {
-        bench.set(&contract(catalog, description, &skills, allowed, &related));
+        bench.set(&contract(catalog, description, &skills, [allowed, &denied], &related));
         if let Some(error) = bench.errors().next() {
             obstacle = Some(error.message.clone());
             continue;
@@ -45,41 +55,57 @@ pub(super) fn draft(
     let obstacle = obstacle.as_deref().unwrap_or("no function fits the description");
     tell(&format!("warning: {obstacle}, so the draft permits nothing yet"));
     let mentioned: Vec<String> = narrow.into_iter().chain(related).collect();
-    bench.set(&contract(catalog, description, &IndexSet::new(), &IndexSet::new(), &mentioned));
+    bench.set(&contract(catalog, description, &IndexSet::new(), [&IndexSet::new(); 2], &mentioned));
 }
 
-/// One for each path or address in the clause that the function has a parameter for.
-fn patterns(catalog: &Catalog, pick: &Pick<'_>) -> Vec<String> {
-    let (name, function) = (catalog.full_name(pick.function), &catalog.functions[pick.function]);
+fn join_quoted_paths(description: &str) -> String {
+    let join = |(at, part): (usize, &str)| {
+        let last = part.trim_end_matches(QUOTES).rsplit(' ').next().unwrap_or_default();
+        let is_path = at % 2 == 1 && parameters_for(last).contains(&"path");
+        part.replace(' ', if is_path { JOINER } else { " " })
+    };
+    description.split_inclusive(QUOTES).enumerate().map(join).collect()
+}
+
+/// The names of the parameters that `word` may be a value for.
+fn parameters_for(word: &str) -> &'static [&'static str] {
+    match word.rsplit_once('.') {
+        _ if word.contains("://") => &["url"],
+        _ if word.contains('@') => &["to", "recipient", "email"],
+        _ if word.contains('/') => &["path", "file"],
+        Some((_, ending)) if ending.len() > 1 && ending.starts_with(char::is_alphabetic) => {
+            &["path", "file", "filename"]
+        }
+        _ => &[],
+    }
+}
+
+/// One for each path or address in `words` that the function has a parameter for.
+fn patterns(catalog: &Catalog, function: usize, words: &[&str]) -> Vec<String> {
+    let (name, function) = (catalog.full_name(function), &catalog.functions[function]);
     let folders = Topics::of("folder directory list search");
     let pattern = |word: &&str| {
-        let word = word.trim_matches(['"', '\'', '`', '(', ')', '“', '”']);
-        let names: &[&str] = match word.rsplit_once('.') {
-            _ if word.contains("://") => &["url"],
-            _ if word.contains('@') => &["to", "recipient", "email"],
-            _ if word.contains('/') => &["path", "file"],
-            Some((_, ending)) if ending.len() > 1 && ending.starts_with(char::is_alphabetic) => {
-                &["path", "file", "filename"]
-            }
-            _ => return None,
-        };
+        let word = word.trim_matches(|it| QUOTES.contains(&it) || "'()".contains(it));
+        // A star is meant as a wildcard, but a bracket is part of a name, as in `app/[id]/`.
+        let word = word.replace(JOINER, " ").replace('[', "[[]");
+        let names = parameters_for(&word);
         let parameter = function.parameters.iter().find(|it| names.contains(&it.as_str()))?;
         let contents = word.ends_with('/').then(|| format!("{word}**"));
         // `docs/**` is what is in the folder, and a listing starts at the folder itself.
         let is_itself = contents.is_none() || function.profile.overlap(&folders) > 0;
-        let values = is_itself.then(|| word.to_owned()).into_iter().chain(contents);
+        let values = is_itself.then(|| word.clone()).into_iter().chain(contents);
         let name = &name;
         Some(values.map(move |value| format!("{name}({parameter} = {})", quote(&value))))
     };
-    let patterns: Vec<String> = pick.words.iter().filter_map(pattern).flatten().collect();
-    if patterns.is_empty() { vec![name] } else { patterns }
+    words.iter().filter_map(pattern).flatten().collect()
 }
 
 fn contract(
     catalog: &Catalog,
     description: &str,
     skills: &IndexSet<usize>,
-    allowed: &IndexSet<String>,
+    [allowed, denied]: [&IndexSet<String>; 2],
+
     mentioned: &[String],
 ) -> String {
     let skills = || skills.iter().map(|&skill| &catalog.skills[skill]);
@@ -98,8 +124,10 @@ fn contract(
         format!("goal = {}", quote(description)),
         effects,
     ]);
-    if !allowed.is_empty() {
-        lines.push(format!("\nallow {{\n{}\n}}", Vec::from_iter(allowed.clone()).join("\n")));
+    for (keyword, block) in [("allow", allowed), ("deny", denied)] {
+        if !block.is_empty() {
+            lines.push(format!("\n{keyword} {{\n{}\n}}", Vec::from_iter(block.clone()).join("\n")));
+        }
     }
     if !mentioned.is_empty() {
         lines.push("\n// Related, and not permitted:".into());
