@@ -168,7 +168,10 @@ impl Patient<'_> {
     fn older_tools(&self) -> Finding {
         match leftovers::find(self.machine, self.target.host, Some(self.project)) {
             found if found.is_empty() => Ok("nothing of BriefSpec or SpecPilot".into()),
-            found => warn(found.join("; "), "remove it, or the agent is told things twice"),
+            found => warn(
+                found.join("; "),
+                "remove those tools' hook entries, or the agent is told things twice",
+            ),
         }
     }
 

@@ -41,6 +41,13 @@ impl Constraint {
     }
 }
 
+fn literal(value: &Value<'_>) -> String {
+    match value {
+        Value::Text(text) => format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"")),
+        other => other.to_string(),
+    }
+}
+
 /// As an annotation.
 impl fmt::Display for Constraint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -48,7 +55,7 @@ impl fmt::Display for Constraint {
             Constraint::NonEmpty => f.write_str("@nonEmpty"),
             Constraint::Range(low, high) => write!(f, "@range({low}, {high})"),
             Constraint::OneOf(values) => {
-                let values: Vec<String> = values.iter().map(Value::to_string).collect();
+                let values: Vec<String> = values.iter().map(literal).collect();
                 write!(f, "@enum({})", values.join(", "))
             }
             Constraint::Matches(expression) => write!(f, "@matches(\"{}\")", expression.source),

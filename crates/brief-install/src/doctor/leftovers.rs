@@ -28,6 +28,8 @@ pub(crate) fn find(machine: &Machine, host: Host, project: Option<&Path>) -> Vec
             ));
         }
     }
+    // The project may be the home folder.
+    found.dedup();
     found
 }
 

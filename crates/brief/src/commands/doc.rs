@@ -7,7 +7,7 @@ use brief_analysis::count;
 use brief_db::{Database, Db, FileKind};
 
 use super::contract::Contract;
-use super::output::{self, Saved};
+use super::output;
 use super::usage;
 use crate::cli::Doc;
 use crate::render::print;
@@ -28,5 +28,5 @@ pub(super) fn doc(db: &Database, arguments: &Doc) -> io::Result<bool> {
         )));
     }
     let tasks = count(if only.is_some() { 1 } else { contract.task_names().len() }, "task");
-    Ok(output::save(db, file, &text, &tasks, arguments.force)? != Saved::Refused)
+    output::save(db, file, &text, &tasks, arguments.force).map(|()| true)
 }

@@ -4,15 +4,9 @@ use std::io::{self, Write};
 
 use brief_db::{Content, Database, File, line_end, write_file};
 use brief_gateway::diff;
+use brief_install::Conflict;
 
 use crate::render::{note, print, shorten};
-
-#[derive(PartialEq, Eq)]
-pub(super) enum Saved {
-    Written,
-    Unchanged,
-    Refused,
-}
 
 /// A file that is there keeps its line ends and its encoding. `what` says what `text` holds.
 pub(super) fn save(
@@ -21,7 +15,7 @@ pub(super) fn save(
     text: &str,
     what: &str,
     is_forced: bool,
-) -> io::Result<Saved> {
+) -> io::Result<()> {
     let (path, content, old) = (file.path(db), file.content(db), file.text(db));
     let name = shorten(db, path).display().to_string();
     let fail = |reason: &dyn std::fmt::Display| {
@@ -35,16 +29,15 @@ pub(super) fn save(
         Content::Unreadable(reason) => return Err(fail(reason)),
         Content::Missing => {}
         _ if old == new => {
-            return print(|out| writeln!(out, "{name} is up to date: {what}."))
-                .map(|()| Saved::Unchanged);
+            return print(|out| writeln!(out, "{name} is up to date: {what}."));
         }
         _ if is_forced => {}
         _ => {
             note(&format!("{name} differs:\n{}", diff(&old.replace(line_end, "\n"), text)));
-            note(&format!("{name} is left as it is; `--force` replaces it."));
-            return Ok(Saved::Refused);
+            let problem = format!("`{name}` is left as it is; `--force` replaces it");
+            return Err(io::Error::other(Conflict(problem)));
         }
     }
     write_file(path, content, &new).map_err(|error| fail(&error))?;
-    print(|out| writeln!(out, "Wrote {name}: {what}.")).map(|()| Saved::Written)
+    print(|out| writeln!(out, "Wrote {name}: {what}."))
 }

@@ -9,7 +9,7 @@ use brief_author::skillgen::{Generated, Skill, declare_the_same, generate};
 use brief_db::{Database, Db, File, MANIFEST_NAME, lines_of};
 use brief_gateway::diff;
 
-use super::output::{self, Saved};
+use super::output;
 use crate::cli::Skillgen;
 use crate::render::{Findings, note, print, shorten, terminal};
 
@@ -44,11 +44,11 @@ pub(super) fn skillgen(db: &mut Database, arguments: &Skillgen) -> io::Result<bo
         return check(db, &skill, &text, &what);
     }
     let is_new = !skill.interface.exists(db);
-    let saved = output::save(db, skill.interface, &text, &what, arguments.force)?;
-    if saved == Saved::Written && is_new {
+    output::save(db, skill.interface, &text, &what, arguments.force)?;
+    if is_new {
         show_import(db, &skill)?;
     }
-    Ok(saved != Saved::Refused)
+    Ok(true)
 }
 
 fn name_of(db: &Database, file: File) -> String {
