@@ -215,11 +215,19 @@ impl<'a> Supervisor<'a> {
         let is_answered = outcome.is_some() || record.request_of(self.session.name()).is_none();
         let elsewhere = self.state.awaited.take_if(|_| is_answered).filter(|_| outcome.is_none());
         let elsewhere = elsewhere.map(|id| self.fate_of(&id)).transpose()?.flatten();
+        let was_working = self.state.machine.is_working;
         self.state.machine.hear(intent, self.soundness());
+
         let news = outcome.or(elsewhere).map(|it| format!("{}\n", errands::news(it)));
         let context = self.context(&news.unwrap_or_default(), intent == Intent::Pause)?;
         let notice = outcome
             .map(|it| notices::answered(it, self.state.machine.is_working, self.is_chinese()));
+        let has_started = self.state.machine.is_working && !was_working;
+        let gap = self.plan.unenforced.first().filter(|_| has_started);
+        let gap = gap.map(|it| Lines::new(&self.text).line_of(it.range.start()) + 1);
+        let gap = gap.map(|line| notices::unenforced(line, self.is_chinese()));
+        let notice = notice.into_iter().chain(gap).reduce(|all, next| format!("{all}\n{next}"));
+
         self.save().map(|()| Decision { context: Some(context), notice, ..Decision::default() })
     }
 

@@ -77,6 +77,14 @@ pub(super) fn request(request: &Request, is_new: bool, zh: bool) -> String {
     )
 }
 
+pub(super) fn unenforced(line: u32, zh: bool) -> String {
+    say!(
+        zh,
+        "brief: line {line} of the spec is not enforced as written, since a scope is a list of paths. `brief check` shows each such line.",
+        "brief: 任务书第 {line} 行无法照原文强制执行，范围须是路径列表。运行 `brief check` 查看全部。"
+    )
+}
+
 pub(super) fn answered(answered: Answered, is_working: bool, zh: bool) -> String {
     match answered {
         Answered::Applied if is_working => {

@@ -12,7 +12,9 @@ use super::edits::with_spec;
 use crate::Diagnostic;
 use crate::check::unreadable;
 use crate::markdown::outline;
-use crate::registry::spec::{EMPTY_SECTION, MISSING_SECTION, NO_TASKS, OPEN_PLACEHOLDER, SECRET};
+use crate::registry::spec::{
+    EMPTY_SECTION, MISSING_SECTION, NO_TASKS, OPEN_PLACEHOLDER, SECRET, UNENFORCEABLE_SCOPE,
+};
 
 #[derive(Default)]
 pub struct Plan {
@@ -21,6 +23,8 @@ pub struct Plan {
     pub validation: Vec<String>,
     /// No work goes on while there is one.
     pub errors: Vec<Diagnostic>,
+    /// Where a scope says something that the guard cannot enforce.
+    pub unenforced: Vec<Diagnostic>,
     /// Why the GitHub policy permits nothing, if it does not.
     pub closed_because: Option<&'static str>,
     /// A release that the spec asks for, though its policy permits nothing and does not say that credentials are lacking.
@@ -73,9 +77,12 @@ impl Plan {
     }
 
     fn compile(db: &dyn Db, file: File, spec: &Spec<'_>, text: &str) -> Plan {
-        let mut errors = super::problems(db, file, spec, text);
-        errors.retain(Diagnostic::is_error);
-        errors.sort_by_key(|it| it.range.start());
+        let mut problems = super::problems(db, file, spec, text);
+        problems.sort_by_key(|it| it.range.start());
+        let (errors, mut unenforced): (Vec<_>, Vec<_>) =
+            problems.into_iter().partition(Diagnostic::is_error);
+        unenforced.retain(|it| it.rule == &UNENFORCEABLE_SCOPE);
+
         let has_secret = errors.iter().any(|it| it.rule == &SECRET);
         let safe = |text: String| if has_secret { crate::secrets::redact(&text) } else { text };
         let tasks = spec.tasks.iter().map(|task| PlannedTask {
@@ -106,6 +113,7 @@ impl Plan {
             tasks: tasks.collect(),
             validation: commands(&spec.validation).map(one_line).map(safe).collect(),
             errors,
+            unenforced,
             closed_because,
             unpermitted_release: release.map(|it: Slice<'_>| it.text.into()),
             is_chinese: is_chinese(&sections[&SectionName::Goal])
