@@ -167,3 +167,12 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_heading_in_a_list_or_a_quote_does_not_take_the_next_line() {
+    for odd in ["- ### Note", "> ### Note", "1. ### Note", "Two\nlines\n---"] {
+        let spec = SPEC.replace("## 7.", &format!("{odd}\n## 7."));
+        let added = with_tasks_added(&spec, &["More".into()]);
+        assert!(added.contains("- [ ] TASK-003: More\n") && added.contains(odd), "{added}");
+    }
+}

@@ -186,3 +186,9 @@ fn git_is_read_past_its_global_options() {
     assert!(read("GIT_DIR=x git push").commands[0].git().unwrap().is_relocated);
     assert!(read("git --help push").commands[0].git().is_none());
 }
+
+#[test]
+fn a_panic_in_the_parser_loses_no_line_before_it() {
+    let script = read("git push\necho \"${a <*4; echo \"${b <*4; echo \"${c<<-%=*}\"{d%%=*}\"{");
+    assert!(script.is_partial && find(&script, "git").git().is_some());
+}

@@ -82,9 +82,11 @@ pub(super) fn headings<'t>(outline: &Outline<'t>, lines: &[Line<'t>]) -> Vec<Hea
         while let Some(at) =
             open.pop_if(|at| all[*at].level >= level || (all[*at].level == 1 && is_section))
         {
-            all[at].body = TextRange::new(all[at].body.start(), start);
+            all[at].body = TextRange::new(all[at].body.start().min(start), start);
         }
-        let is_underlined = !line.whole.trim().text.starts_with('#');
+        // A bullet or a `>` may come before the `#`.
+        let mut markers = line.whole.text.chars().take_while(|it| !it.is_alphabetic());
+        let is_underlined = !markers.any(|it| it == '#');
         let last =
             outline.lines.get(outline.line_at(start) + usize::from(is_underlined)).unwrap_or(line);
         open.push(all.len());
