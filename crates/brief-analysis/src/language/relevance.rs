@@ -5,16 +5,36 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashSet;
 
 use super::actions::{ACTIONS, Actions, Need, look_up, stem, stems};
-use super::clauses::{Request, clauses, is_filler, sentences};
+use super::clauses::{Request, clauses, is_filler, is_one_of, sentences};
 use super::goal::Offer;
 
 /// What follows one of these is not to be touched.
-const EXCEPTS: &str = "except excepting excluding exclude outside besides than apart aside minus but no \
-    ignoring ignore skipping skip instead unless";
+const EXCEPTS: &[&str] = &[
+    "except",
+    "excepting",
+    "excluding",
+    "exclude",
+    "outside",
+    "besides",
+    "than",
+    "apart",
+    "aside",
+    "minus",
+    "but",
+    "no",
+    "ignoring",
+    "ignore",
+    "skipping",
+    "skip",
+    "instead",
+    "unless",
+];
 /// The same, but a verb may come next.
-const FORBIDS: &str = "not never nor neither without avoid avoiding don't don’t cannot";
-const CHANGES: &str = "write edit change modify overwrite delete remove move";
-const READS: &str = "read list search";
+const FORBIDS: &[&str] =
+    &["not", "never", "nor", "neither", "without", "avoid", "avoiding", "don't", "don’t", "cannot"];
+const CHANGES: &[&str] =
+    &["write", "edit", "change", "modify", "overwrite", "delete", "remove", "move"];
+const READS: &[&str] = &["read", "list", "search"];
 
 /// What a function's skill, name and description say of it.
 pub struct Profile {
@@ -129,9 +149,7 @@ pub fn picks<'a>(description: &'a str, profiles: &[&Profile]) -> (Vec<Pick<'a>>,
 /// An exception reaches to the next verb that asks for something, and binds the function before it. One that
 /// starts its sentence or has a verb binds all, but "never write `a/`" leaves it to be read.
 fn note_exceptions<'a>(sentence: &'a str, picks: &mut [Pick<'a>]) {
-    let is_in = |word: &str, words: &str| {
-        words.split(' ').any(|it| it.eq_ignore_ascii_case(word.trim_start_matches('(')))
-    };
+    let is_in = |word: &str, words| is_one_of(word.trim_start_matches('('), words);
     let (mut latest, mut is_excepted, mut verb) = (None, false, None);
     let mut words =
         sentence.split_whitespace().map(|it| it.trim_end_matches([',', '.'])).peekable();
