@@ -3,12 +3,11 @@
 use std::borrow::Cow;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use brief_db::{Database, File, FileKind, project_of};
+use brief_db::{Database, Db, File, FileKind, in_parallel, project_of};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use text_size::TextRange;
 
-use crate::parallel::for_each_index;
 use crate::registry::files::CHECKER_FAILED;
 use crate::{Diagnostic, check_file, language};
 
@@ -42,7 +41,6 @@ pub fn check_files<'db>(db: &'db Database, files: &[File]) -> Vec<Checked<'db>> 
 /// Loads and checks `paths` on all cores, so that `check_files` finds the answers ready. It pays
 /// on a cold database; after an edit there is too little left to share.
 pub fn load_in_parallel(db: &Database, paths: &[&std::path::Path]) -> Vec<File> {
-    use brief_db::Db;
     let is_large =
         |db: &Database, file: File| is_contract(db, file) && file.text(db).len() > LARGE_FILE_BYTES;
     // A failure is met again, and reported, by `check_files`.
@@ -53,7 +51,7 @@ pub fn load_in_parallel(db: &Database, paths: &[&std::path::Path]) -> Vec<File> 
         }
     };
     if paths.len() > 8 {
-        for_each_index(db, paths.len(), load);
+        in_parallel(db, paths.len(), load);
     }
     let files: Vec<File> = paths.iter().map(|path| db.file(path)).collect();
     for &file in files.iter().filter(|&&file| is_large(db, file)) {

@@ -17,6 +17,7 @@ mod imports;
 mod index;
 mod interface;
 mod lowering;
+mod modules;
 mod patterns;
 mod pieces;
 pub mod provenance;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 /// Looking further would make a file full of mistakes take quadratic time.
-const MAX_CANDIDATES: usize = 200;
+pub(crate) const MAX_CANDIDATES: usize = 200;
 
 /// The candidate that `name` most likely misspells.
 pub fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use brief_platform::NAMES_MAY_IGNORE_CASE;
 use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::Setter;
 
@@ -32,7 +33,7 @@ pub struct Database {
 struct Table {
     // Keyed by `OsString`, which hashes several times faster than `PathBuf`.
     files: FxHashMap<OsString, File>,
-    real_folders: FxHashMap<OsString, PathBuf>,
+    real_folders: FxHashMap<OsString, Arc<Path>>,
     /// Files whose text comes from an editor, whatever the disk holds.
     buffers: FxHashSet<File>,
 }
@@ -114,13 +115,23 @@ impl Database {
         let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
             return disk::real_folder(&path);
         };
+        let real = self.remember(folder, || match (folder.parent(), folder.file_name()) {
+            // Skills' folders are siblings, and share the work on all but their own names.
+            (Some(parent), Some(name)) if !NAMES_MAY_IGNORE_CASE && !folder.is_symlink() => {
+                self.remember(parent, || disk::real_folder(parent)).join(name)
+            }
+            _ => disk::real_folder(folder),
+        });
+        real.join(name)
+    }
+
+    fn remember(&self, folder: &Path, resolve: impl FnOnce() -> PathBuf) -> Arc<Path> {
         if let Some(real) = self.table().real_folders.get(folder.as_os_str()) {
-            return real.join(name);
+            return real.clone();
         }
-        let real = disk::real_folder(folder);
-        let path = real.join(name);
-        self.table().real_folders.insert(folder.into(), real);
-        path
+        let real: Arc<Path> = resolve().into();
+        self.table().real_folders.insert(folder.into(), real.clone());
+        real
     }
 
     pub fn real_folder(&self, folder: &Path) -> PathBuf {

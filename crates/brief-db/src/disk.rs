@@ -1,6 +1,7 @@
 //! The file-system seam: every byte that a query sees comes through here.
 
 use std::borrow::Cow;
+use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
@@ -21,7 +22,8 @@ pub fn read(path: &Path) -> Content {
         } else if metadata.len() > MAX_FILE_BYTES as u64 {
             Content::TooLarge
         } else {
-            decode(std::fs::read(path)?)
+            // The size is known, so the system need not be asked again.
+            read_into(Vec::with_capacity(metadata.len() as usize + 1), File::open(path)?)
         })
     };
     attempt().unwrap_or_else(|error| unreadable(&error))
@@ -29,7 +31,10 @@ pub fn read(path: &Path) -> Content {
 
 /// Reads standard input or a pipe, under the same limit as a file.
 pub fn read_stream(stream: impl Read) -> Content {
-    let mut bytes = Vec::new();
+    read_into(Vec::new(), stream)
+}
+
+fn read_into(mut bytes: Vec<u8>, stream: impl Read) -> Content {
     match stream.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes) {
         Ok(length) if length > MAX_FILE_BYTES => Content::TooLarge,
         Ok(_) => decode(bytes),

@@ -11,6 +11,7 @@ mod lines;
 mod links;
 mod lock;
 mod manifest;
+mod parallel;
 mod project;
 mod rewrite;
 mod settings;
@@ -26,6 +27,7 @@ pub use lock::{Hashes, Lock, LockEntry, digest, lock_of};
 pub use manifest::{
     BUILTIN_VERIFIERS, Manifest, ManifestProblem, ParsedManifest, Server, Template, parse_manifest,
 };
+pub use parallel::{STACK_BYTES, in_parallel};
 pub use project::{MANIFEST_NAME, Project, possible_roots, project_of};
 pub use rewrite::{Access, Encoding, create_file, remove_file, rewrite, rewrite_bytes, write_file};
 pub use settings::{

@@ -71,7 +71,7 @@ pub(crate) fn print(parts: &[Part<'_>], line_end: &str) -> String {
     if !out.is_empty() {
         out.push_str(line_end);
     }
-    align(&out, &remarks)
+    if remarks.is_empty() { out } else { align(&out, &remarks) }
 }
 
 /// Lines up the comments that end neighbouring lines of one depth.

@@ -5,18 +5,52 @@ mod prose;
 mod style;
 mod writer;
 
-use brief_syntax::{Dialect, Element, Kind, Node, parse};
+use std::ops::Range;
+
+use brief_db::in_parallel;
+use brief_syntax::{Dialect, Element, Kind, Node, Parse, parse, split};
 
 use crate::line_end;
 use crate::printer::print;
 
+/// Small enough for its trees to stay in a core's cache, and large enough to be worth a thread.
+const SECTION_BYTES: usize = 16 << 10;
+
 pub(crate) fn format(text: &str, dialect: Dialect) -> Option<String> {
-    let parsed = parse(text, dialect);
+    let sections = sections(text, dialect);
+    let first = parse(&text[sections[0].clone()], dialect);
+    let line_end =
+        first_line_end(first.root()).or(line_end(&text[sections[0].end..])).unwrap_or("\n");
+    let formatted = in_parallel(&(), sections.len(), |(), index| {
+        let text = &text[sections[index].clone()];
+        match index {
+            0 => format_tree(&first, text, dialect, line_end),
+            _ => format_tree(&parse(text, dialect), text, dialect, line_end),
+        }
+    });
+    Some(formatted.into_iter().collect::<Option<Vec<_>>>()?.join(line_end))
+}
+
+/// Runs of whole items, which a blank line will part.
+fn sections(text: &str, dialect: Dialect) -> Vec<Range<usize>> {
+    let (mut sections, mut start) = (Vec::new(), 0);
+    if dialect == Dialect::Contract && text.len() > 2 * SECTION_BYTES {
+        for cut in split(text).iter().map(|piece| usize::from(piece.start())) {
+            let ends_line = || text[..cut].ends_with('}') && text[cut..].starts_with(['\n', '\r']);
+            if cut - start > SECTION_BYTES && ends_line() {
+                sections.push(std::mem::replace(&mut start, cut)..cut);
+            }
+        }
+    }
+    sections.push(start..text.len());
+    sections
+}
+
+fn format_tree(parsed: &Parse, text: &str, dialect: Dialect, line_end: &str) -> Option<String> {
     if !parsed.errors.is_empty() {
         return None;
     }
     let root = parsed.root();
-    let line_end = first_line_end(root).unwrap_or("\n");
     // Keywords are also names, and the parser tells them apart by line starts and commas. The rare
     // item that would read differently once laid out is kept as it was written.
     let is_fragile = |item: Node<'_>| {
@@ -31,7 +65,8 @@ pub(crate) fn format(text: &str, dialect: Dialect) -> Option<String> {
         };
         reads_the_same.then_some(formatted)
     };
-    Some(attempt(&|_| false).or_else(|| attempt(&is_fragile)).unwrap_or_else(|| text.into()))
+    let as_written = || [text.trim_ascii(), line_end].concat();
+    Some(attempt(&|_| false).or_else(|| attempt(&is_fragile)).unwrap_or_else(as_written))
 }
 
 /// Those in strings do not count.

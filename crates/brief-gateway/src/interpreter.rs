@@ -4,6 +4,7 @@ mod calls;
 mod expressions;
 mod held;
 mod inputs;
+mod program;
 mod steps;
 mod tests;
 
@@ -15,15 +16,22 @@ use brief_analysis::runtime::{Refused, task_named};
 use brief_analysis::semantic::Scope;
 use brief_db::{Db, File};
 use brief_policy::{Fields, Value};
-use brief_syntax::{TextRange, ast};
+use brief_syntax::{Node, TextRange, Token, ast};
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use smol_str::SmolStr;
 
 use self::held::Held;
 pub use self::inputs::{Inputs, missing_inputs, read_inputs};
+pub use self::program::Program;
 pub use self::tests::{Test, tests_of};
 use crate::Enforcer;
 
 type Names = FxHashMap<String, Held>;
+
+fn name_of(node: Node<'_>) -> &str {
+    node.name().map_or("", Token::text)
+}
 
 /// What one run, or one test, keeps track of.
 struct Machine<'a> {
@@ -40,6 +48,8 @@ struct Machine<'a> {
     result: RefCell<Option<Held>>,
     /// The `@once` calls that have been made, by where they are written.
     spent: RefCell<FxHashSet<TextRange>>,
+    /// The tasks that have made a call in this run.
+    begun: RefCell<FxHashSet<SmolStr>>,
     /// Each failure that became a value, until something looks at it.
     unheeded: RefCell<Vec<Option<Halt>>>,
 }
@@ -124,7 +134,7 @@ impl<'a> Machine<'a> {
         is_live: bool,
         show: Option<&'a dyn Fn(&str)>,
     ) -> Machine<'a> {
-        let (mocks, performed, result, spent, unheeded) = Default::default();
+        let (mocks, performed, result, spent, begun, unheeded) = Default::default();
         Machine {
             scope: &enforcers[0].gate.scope,
             enforcers,
@@ -134,6 +144,7 @@ impl<'a> Machine<'a> {
             performed,
             result,
             spent,
+            begun,
             unheeded,
         }
     }
@@ -184,12 +195,13 @@ pub async fn run(
     inputs: Inputs,
     show: &dyn Fn(&str),
 ) -> Result<Completion, Box<Diagnostic>> {
-    let machine = Machine::new(std::slice::from_ref(enforcer), true, Some(show));
-    let (mut names, task) = (inputs.0, task_named(db, file, &enforcer.gate.task));
+    let program = Program::new(db, file, std::slice::from_ref(enforcer));
+    let machine = Machine::new(program.enforcers, true, Some(show));
+    let (mut names, task) = (inputs.0, program.task(&enforcer.gate.task));
     if let Some(task) = task {
         machine.run_task(task, None, &mut names).await.map_err(|halt| halt.diagnostic)?;
     }
-    let output = match task.and_then(|task| task.first::<ast::Provides<'_>>()) {
+    let output = match task.and_then(|task| task.node.first::<ast::Provides<'_>>()) {
         Some(block) => Some(machine.provided(block, &names).map_err(|halt| halt.diagnostic)?),
         None => machine.result.take().and_then(Held::success).map(|held| held.value),
     };

@@ -14,7 +14,7 @@ pub struct Policy {
     /// `None` when the task has no `allow` block. An empty one permits nothing.
     pub allow: Option<Vec<Pattern>>,
     pub deny: Vec<Pattern>,
-    /// The skill and function of each call in a step. `None` for a task without steps.
+    /// The skill and function of each call in a step, sorted. `None` for a task without steps.
     pub performed: Option<Vec<(SmolStr, SmolStr)>>,
 }
 
@@ -77,7 +77,9 @@ impl Policy {
                 Err(Refusal::NotListed)
             }
             (None, Some(calls))
-                if !calls.iter().any(|call| call.1 == function && call.0 == skill) =>
+                if calls
+                    .binary_search_by_key(&(skill, function), |call| (&call.0, &call.1))
+                    .is_err() =>
             {
                 Err(Refusal::NotPerformed)
             }

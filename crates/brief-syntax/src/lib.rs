@@ -96,7 +96,12 @@ pub fn on_one_line(text: &str) -> String {
             continue;
         }
         line.extend(std::mem::take(&mut has_gap).then_some(' '));
-        line.push_str(&text[span].replace("\r\n", "\n").replace('\n', "\\n"));
+        match &text[span] {
+            token if token.as_bytes().contains(&b'\n') => {
+                line += &token.replace("\r\n", "\n").replace('\n', "\\n")
+            }
+            token => line += token,
+        }
     }
     line
 }

@@ -92,7 +92,10 @@ impl<'a> Node<'a> {
 /// Prints the node's text.
 impl fmt::Display for Node<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.green.fmt(f)
+        self.green.children().try_for_each(|child| match child {
+            NodeOrToken::Node(green) => Node { green, ..*self }.fmt(f),
+            NodeOrToken::Token(green) => f.write_str(green.text()),
+        })
     }
 }
 

@@ -1,6 +1,6 @@
 //! A whole `.brief` file: the reports of its pieces, and the rules that span them.
 
-use brief_db::{Database, Db, File, project_of};
+use brief_db::{Database, Db, File, in_parallel, project_of};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 use text_size::{TextRange, TextSize};
@@ -14,7 +14,7 @@ use super::report::{Report, Task, check_piece};
 use super::scope::scope_of;
 use super::{coverage, duplicate};
 use crate::Diagnostic;
-use crate::parallel::for_each_index;
+
 use crate::registry::files::EMPTY_FILE;
 use crate::registry::names::{REDUNDANT, UNUSED_OPAQUE_TYPE};
 use crate::registry::types::{MISSING_VERIFIER, UNKNOWN_STEP};
@@ -48,7 +48,7 @@ pub(crate) fn check_contract(db: &dyn Db, file: File) -> Vec<Diagnostic> {
         );
     }
     check_declarations(db, file, &mut diagnostics);
-    if has_descriptions(db, scope_of(db, file)) {
+    if has_descriptions(db, file) {
         for &Placed { offset, piece } in pieces {
             diagnostics
                 .extend(check_goals(db, piece).iter().map(|diagnostic| diagnostic.shifted(offset)));
@@ -76,13 +76,13 @@ pub(crate) fn prepare_in_parallel(db: &Database, file: File) {
     }
     // One run of threads for both passes. The first check waits for the scope, which waits for
     // whatever pieces are still being parsed.
-    for_each_index(db, 2 * count, |db, index| {
+    in_parallel(db, 2 * count, |db, index| {
         let piece = pieces_of(db, file)[index % count].piece;
         if index < count {
             parse_piece(db, piece);
         } else {
             check_piece(db, piece);
-            if has_descriptions(db, scope_of(db, file)) {
+            if has_descriptions(db, file) {
                 check_goals(db, piece);
             }
         }
@@ -136,11 +136,15 @@ fn index_tasks<'a>(
     tasks
 }
 
-fn check_runs(
+fn check_runs<'a>(
     reports: &Reports<'_>,
-    tasks: &FxHashMap<&str, (TextRange, &Task)>,
+    tasks: &FxHashMap<&str, (TextRange, &'a Task)>,
     diagnostics: &mut Vec<Diagnostic>,
 ) {
+    let mut steps = FxHashMap::<&str, FxHashSet<&SmolStr>>::default();
+    let mut has_step = |task: &'a Task, step: &SmolStr| {
+        steps.entry(&task.name).or_insert_with(|| task.steps.iter().collect()).contains(step)
+    };
     for &(offset, report) in reports {
         for (task, step) in &report.runs {
             let (missing, message, meant) = match (tasks.get(task.name.as_str()), step) {
@@ -155,7 +159,7 @@ fn check_runs(
                         closest(&task.name, names),
                     )
                 }
-                (Some((_, found)), Some(step)) if !found.steps.contains(&step.name) => {
+                (Some((_, found)), Some(step)) if !has_step(found, &step.name) => {
                     let meant = closest(&step.name, found.steps.iter().map(SmolStr::as_str));
                     (step, format!("`{}` has no step `{}`", task.name, step.name), meant)
                 }

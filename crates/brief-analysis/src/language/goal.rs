@@ -81,7 +81,9 @@ fn vocabulary<'db>(db: &'db dyn Db, scope: &Scope, skill: &str) -> Option<&'db V
     vocabulary_of(db, *interface).filter(|_| !scope.module.inline_skills.contains_key(skill))
 }
 
-pub(super) fn has_descriptions(db: &dyn Db, scope: &Scope) -> bool {
+#[salsa::tracked(returns(copy))]
+pub(super) fn has_descriptions(db: &dyn Db, contract: File) -> bool {
+    let scope = scope_of(db, contract);
     scope.skill_names().any(|skill| vocabulary(db, scope, skill).is_some())
 }
 

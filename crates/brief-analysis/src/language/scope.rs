@@ -9,8 +9,9 @@ use super::NameMap;
 use super::declarations::{declarations_of, module_of};
 use super::imports::find_interface;
 use super::lowering::{BUILTIN_TYPES, Mention, PREDECLARED_TYPES, builtin_spelt_otherwise};
+use super::modules::Modules;
 use super::types::{Body, Function, Module, Named, Type};
-use crate::wording::closest;
+use crate::wording::{MAX_CANDIDATES, closest};
 use crate::{Diagnostic, Rule};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,6 +20,7 @@ pub struct Scope {
     pub module: Arc<Module>,
     /// The imported ones.
     pub skills: NameMap<Skill>,
+    modules: Modules,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,10 +38,12 @@ pub fn scope_of(db: &dyn Db, file: File) -> Scope {
     let declarations = declarations_of(db, file);
     let module = declarations.module.clone();
     let imports = declarations.imports.iter();
-    let skills = imports
+    let skills: NameMap<Skill> = imports
         .map(|import| (import.name.clone(), Skill::find(db, file, &module, &import.name)))
         .collect();
-    Scope { file, module, skills }
+    let interfaces = skills.values().filter_map(|skill| skill.interface.clone());
+    let modules = Modules::new([(file, module.clone())].into_iter().chain(interfaces));
+    Scope { file, module, skills, modules }
 }
 
 impl Skill {
@@ -87,24 +91,23 @@ impl Scope {
         if self.skills.contains_key(name) || self.module.groups.contains_key(name) {
             return None;
         }
-        let found =
-            self.skills.iter().filter(|(_, skill)| skill.functions.is_some()).map(|(name, _)| name);
+        let found = (self.skills.iter().take(MAX_CANDIDATES))
+            .filter(|(_, skill)| skill.functions.is_some())
+            .map(|(name, _)| name);
         closest(name, found.chain(self.module.groups.keys()).map(SmolStr::as_str))
     }
 
     /// The contract's own module, then those of its interfaces.
     pub fn modules(&self) -> impl Iterator<Item = (File, &Module)> {
-        let interfaces = self.skills.values().filter_map(|skill| skill.interface.as_ref());
-        std::iter::once((self.file, &*self.module))
-            .chain(interfaces.map(|(file, module)| (*file, &**module)))
+        self.modules.iter()
     }
 
     /// A contract sees the types of all its interfaces. An interface sees its own and the
     /// contract's, but not another interface's, which may use the same name for something else.
     pub(super) fn definition(&self, named: &Named) -> Option<(File, &Body)> {
-        let visible =
-            self.modules().filter(|&(file, _)| named.home == self.file || file == named.home);
-        let mut modules = visible.chain([(self.file, &*self.module)]);
+        let home =
+            if named.home == self.file { self.home_of_type(&named.name)? } else { named.home };
+        let mut modules = [home, self.file].into_iter().filter_map(|file| self.modules.of(file));
         modules.find_map(|(file, module)| Some((file, &module.types.get(&named.name)?.body)))
     }
 
@@ -235,7 +238,8 @@ impl Scope {
     }
 
     pub(super) fn home_of_type(&self, name: &str) -> Option<File> {
-        self.modules().find(|(_, module)| module.types.contains_key(name)).map(|(file, _)| file)
+        let mut modules = self.modules.that_may_have(name);
+        modules.find(|(_, module)| module.types.contains_key(name)).map(|(file, _)| file)
     }
 
     /// The struct, sealed or opaque type that the contract knows by this name.
@@ -246,7 +250,8 @@ impl Scope {
 
     /// The names of the sealed types that have this variant.
     pub fn types_with_variant<'a>(&'a self, variant: &'a str) -> impl Iterator<Item = &'a SmolStr> {
-        self.modules().filter_map(move |(_, module)| module.variants.get(variant)).flatten()
+        let modules = self.modules.that_may_have(variant);
+        modules.filter_map(move |(_, module)| module.variants.get(variant)).flatten()
     }
 
     /// Reports a type that the contract names and nothing supplies.
@@ -257,11 +262,12 @@ impl Scope {
     ) -> Option<Diagnostic> {
         let name = mention.name.as_str();
         let supplies = |module: &Module| {
-            module.types.contains_key(name)
-                || module.undefined_types.contains_key(name)
-                || module.is_broken
+            module.types.contains_key(name) || module.undefined_types.contains_key(name)
         };
-        if self.modules().any(|(_, module)| supplies(module)) || PREDECLARED_TYPES.contains(&name) {
+        if self.modules.is_any_broken
+            || self.modules.that_may_have(name).any(|(_, module)| supplies(module))
+            || PREDECLARED_TYPES.contains(&name)
+        {
             return None;
         }
         let declared = self

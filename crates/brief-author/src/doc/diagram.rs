@@ -12,7 +12,7 @@ use super::text::{one_line, visible};
 
 pub(super) fn write(out: &mut String, gate: &Gate, task: ast::Task<'_>) {
     *out += "\n### Steps\n";
-    let stages = stages(task, None);
+    let stages = stages(task);
     if stages.is_empty() {
         *out += "\nNone: the agent finds its own way.\n";
         return;

@@ -138,8 +138,8 @@ pub(super) fn escape(text: &str) -> String {
             {
                 write!(escaped, "#8288;#{};", u32::from(char))
             }
-            _ if is_plain => write!(escaped, "{char}"),
-            '"' => write!(escaped, "#quot;"),
+            _ if is_plain => escaped.write_char(char),
+            '"' => escaped.write_str("#quot;"),
             _ => write!(escaped, "#{};", u32::from(char)),
         };
         last = char;

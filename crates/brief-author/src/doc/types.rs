@@ -7,19 +7,21 @@ use brief_db::{Db, File};
 use brief_syntax::ast::{self, Item};
 use brief_syntax::{Kind, Node, Token};
 use indexmap::IndexMap;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::rights::Signatures;
 use super::text::{code, one_line};
 
 pub(super) fn write(out: &mut String, db: &dyn Db, contract: File, signatures: &Signatures<'_>) {
     let mut rows = String::new();
+    let mut parameters = FxHashMap::<File, Vec<Node<'_>>>::default();
+    for (home, function) in signatures.shown() {
+        parameters.entry(home).or_default().extend(function.params().map(|it| *it));
+    }
     for (file, _) in scope_of(db, contract).modules() {
         let mut declared = declarations(db, file);
         if file != contract {
-            let functions = signatures.shown().filter(|(home, _)| *home == file);
-            let mut pending: Vec<Node<'_>> =
-                functions.flat_map(|(_, it)| it.params()).map(|it| *it).collect();
+            let mut pending = parameters.remove(&file).unwrap_or_default();
             let mut reached = FxHashSet::default();
             while let Some(node) = pending.pop() {
                 pending.extend(node.all::<Node<'_>>());

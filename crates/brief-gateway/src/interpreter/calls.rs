@@ -167,6 +167,9 @@ impl<'a> Machine<'a> {
             .filter(|it| frame.gates.len() > 1 && it.gate.exposes(skill, name).is_ok());
         let willing = gates.clone().find(|it| it.judge_offline(skill, name, &arguments).is_ok());
         let enforcer = willing.or_else(|| gates.next()).unwrap_or(&frame.gates[0]);
+        if self.begun.borrow_mut().insert(enforcer.gate.task.clone()) {
+            enforcer.start_afresh();
+        }
         let entry = enforcer.attempt(skill, name, &arguments);
         let is_once = frame.is_once || function.result.linearity() == Some(Linearity::Once);
         if is_once && !self.spent.borrow_mut().insert(range) {

@@ -22,21 +22,28 @@ fn wanted<'db>(db: &'db dyn Db, file: File, task: ast::Task<'db>) -> Vec<(&'db s
     let is_in_step = |range: TextRange| steps.iter().any(|step| step.contains_range(range));
     let unbound =
         check_file(db, file).iter().filter(|it| it.rule == &UNBOUND_NAME && is_in_step(it.range));
-    let declared = extras(task).filter_map(|field| field.name()).map(Token::range);
+    let declared = task
+        .all::<ast::Extras<'_>>()
+        .flat_map(|block| block.all::<ast::Field<'_>>())
+        .filter_map(|field| field.name())
+        .map(Token::range);
     declared.chain(unbound.map(|it| it.range)).map(|range| (&file.text(db)[range], range)).collect()
 }
 
-fn extras(task: ast::Task<'_>) -> impl Iterator<Item = ast::Field<'_>> {
-    task.all::<ast::Extras<'_>>().flat_map(|block| block.all())
+/// Those that declare its inputs.
+pub(super) fn blocks(task: ast::Task<'_>) -> Vec<Node<'_>> {
+    task.all::<Node<'_>>()
+        .filter(|it| matches!(it.kind(), Kind::Extras | Kind::TextExtras))
+        .collect()
 }
 
 /// Gives what was left out its default, and reads the rest as its type asks.
 pub(super) fn complete(
     scope: &Scope,
-    task: ast::Task<'_>,
+    blocks: &[Node<'_>],
     names: &mut Names,
 ) -> Result<(), String> {
-    for entry in task.all::<ast::TextExtras<'_>>().flat_map(|block| block.all::<ast::Entry<'_>>()) {
+    for entry in blocks.iter().flat_map(|block| block.all::<ast::Entry<'_>>()) {
         if let [name, default] = entry.tokens(Kind::String).collect::<Vec<_>>()[..] {
             names
                 .entry(name.value().into())
@@ -44,7 +51,7 @@ pub(super) fn complete(
                 .is_loose = false;
         }
     }
-    for field in extras(task) {
+    for field in blocks.iter().flat_map(|block| block.all::<ast::Field<'_>>()) {
         let (name, ty) = (field.name().map_or("", Token::text), type_of(scope, *field));
         if let Some(held) =
             names.remove(name).or_else(|| ty.is_optional().then(|| Value::Null.into()))
@@ -81,7 +88,7 @@ pub fn read_inputs(
         }
     }
     let mut known = Names::default();
-    complete(&gate.scope, task, &mut known)?;
+    complete(&gate.scope, &blocks(task), &mut known)?;
     let mut known: Vec<&str> = wanted(db, file, task)
         .into_iter()
         .map(|it| it.0)
@@ -101,7 +108,8 @@ pub fn read_inputs(
         let takes = if known.is_empty() { "none".into() } else { list(&known, "and") };
         return Err(format!("`{}` has no input `{}`; it takes {takes}", gate.task, clip(stray)));
     }
-    complete(&gate.scope, task, &mut names).map_err(|problem| format!("the input {problem}"))?;
+    complete(&gate.scope, &blocks(task), &mut names)
+        .map_err(|problem| format!("the input {problem}"))?;
     Ok(Inputs(names))
 }
 

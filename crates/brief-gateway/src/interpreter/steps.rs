@@ -2,37 +2,38 @@
 
 use std::time::Duration;
 
-use brief_analysis::runtime::{Turn, is_once, stages, type_of};
+use brief_analysis::runtime::{is_once, type_of};
 use brief_policy::Value;
 use brief_syntax::ast::{self, Statement};
 use brief_syntax::{Element, Node, Token, on_one_line};
 use futures_util::future::join_all;
 
 use super::held::{Way, Wrap};
-use super::{Cause, Frame, Halt, Machine, Names, Place};
+use super::program::Task;
+use super::{Cause, Frame, Halt, Machine, Names, Place, name_of};
 use crate::Enforcer;
 use crate::binding::json_type;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 
-fn name_of(node: Node<'_>) -> &str {
-    node.name().map_or("", Token::text)
-}
-
 impl<'a> Machine<'a> {
     /// Runs all steps, or `only` one. `names` gains the bindings of each that succeeds.
     pub(super) async fn run_task(
         &self,
-        task: ast::Task<'a>,
+        task: &Task<'a>,
         only: Option<&str>,
         names: &mut Names,
     ) -> Result<(), Halt> {
-        let at = self.enforcers.iter().position(|it| it.gate.task == name_of(*task)).unwrap_or(0);
-        let gates = &self.enforcers[at..=at];
-        for stage in stages(task, only) {
+        let gates = std::slice::from_ref(task.enforcer);
+        if let Some(step) = only {
+            let bound = self.take_turn(task.step(step).as_slice(), names, gates).await?;
+            names.extend(bound);
+            return Ok(());
+        }
+        for stage in task.stages() {
+            let turns = stage.iter().map(|turn| self.take_turn(&turn.alternatives, names, gates));
             // A call that is under way is never abandoned because another has failed.
-            for bound in join_all(stage.iter().map(|turn| self.take_turn(turn, names, gates))).await
-            {
+            for bound in join_all(turns).await {
                 names.extend(bound?);
             }
         }
@@ -41,12 +42,12 @@ impl<'a> Machine<'a> {
 
     async fn take_turn(
         &self,
-        turn: &Turn<'a>,
+        alternatives: &[(ast::Step<'a>, u64)],
         names: &Names,
         gates: &[Enforcer],
     ) -> Result<Names, Halt> {
         let mut outcome = Ok(Names::default());
-        for (index, &(step, retries)) in turn.alternatives.iter().enumerate() {
+        for (index, &(step, retries)) in alternatives.iter().enumerate() {
             for attempt in 0..=retries {
                 let remark = match (attempt, index) {
                     (0, 0) => String::new(),

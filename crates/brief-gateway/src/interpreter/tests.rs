@@ -11,13 +11,10 @@ use brief_syntax::{Kind, Node, TextRange, Token};
 
 use super::expressions::holds;
 use super::held::{Held, Wrap};
-use super::{Cause, Frame, Halt, Machine, Names, Place, inputs, task_named};
-use crate::Enforcer;
+use super::{Cause, Frame, Halt, Machine, Names, Place, Program, inputs, name_of};
 
 pub struct Test<'db> {
     pub title: String,
-    db: &'db dyn Db,
-    file: File,
     node: ast::Test<'db>,
     /// The task that it stands in.
     task: Option<ast::Task<'db>>,
@@ -35,10 +32,7 @@ pub fn tests_of(db: &dyn Db, file: File) -> Vec<Test<'_>> {
     }
     let title =
         |node: ast::Test<'_>| node.string().map(|title| title.value().into()).unwrap_or_default();
-    found
-        .into_iter()
-        .map(|(node, task)| Test { title: title(node), db, file, node, task })
-        .collect()
+    found.into_iter().map(|(node, task)| Test { title: title(node), node, task }).collect()
 }
 
 fn unmet(range: TextRange, message: impl Into<String>) -> Halt {
@@ -57,7 +51,7 @@ fn unknowable(range: TextRange) -> Halt {
     }
 }
 
-impl Test<'_> {
+impl<'db> Test<'db> {
     /// Whether it may make calls as that task.
     pub fn may_use(&self, task: &str) -> bool {
         let is_it = |node: Node<'_>| node.name().map(Token::text) == Some(task);
@@ -66,16 +60,15 @@ impl Test<'_> {
         calls_itself || self.node.all::<ast::Run<'_>>().any(|run| is_it(*run))
     }
 
-    /// `enforcers` has one for each task, or else one for the file's imports. With `is_live`, mocks
-    /// are passed over.
+    /// With `is_live`, mocks are passed over.
     pub async fn run(
         &self,
-        enforcers: &[Enforcer],
+        program: &Program<'db>,
         is_live: bool,
-        show: Option<&dyn Fn(&str)>,
+        show: Option<&'db dyn Fn(&str)>,
     ) -> Result<(), Box<Diagnostic>> {
-        let machine = Machine::new(enforcers, is_live, show);
-        let outcome = machine.test(self).await;
+        let machine = Machine::new(program.enforcers, is_live, show);
+        let outcome = machine.test(program, self).await;
         // A failure that a mock was told to give is the test's own doing.
         let is_news = |halt: &Halt| is_live || halt.cause != Cause::Failure;
         let ignored = machine.unheeded.take().into_iter().flatten().find(is_news);
@@ -85,18 +78,14 @@ impl Test<'_> {
 }
 
 impl<'a> Machine<'a> {
-    async fn test(&self, test: &Test<'a>) -> Result<(), Halt> {
-        let own = test.task.and_then(|task| {
-            self.enforcers
-                .iter()
-                .position(|it| Some(&*it.gate.task) == task.name().map(Token::text))
-        });
-        let gates = own.map_or(self.enforcers, |at| &self.enforcers[at..=at]);
+    async fn test(&self, program: &Program<'a>, test: &Test<'a>) -> Result<(), Halt> {
+        let own = test.task.and_then(|task| program.task(name_of(*task)));
+        let gates = own.map_or(self.enforcers, |task| std::slice::from_ref(task.enforcer));
         let mut names = Names::default();
         for statement in test.node.all::<Statement<'a>>() {
             // Each statement is a run of its own, so that a `@once` call can be tried at both ends
             // of a range.
-            self.enforcers.iter().for_each(Enforcer::start_afresh);
+            self.begun.borrow_mut().clear();
             self.spent.take();
             let mut frame = Frame::new(&names, gates, Place::Test);
             match statement {
@@ -107,7 +96,7 @@ impl<'a> Machine<'a> {
                         .borrow_mut()
                         .extend(functions.filter_map(|it| Some(((skill, it.name()?.text()), it))));
                 }
-                Statement::Run(run) => self.run_statement(test, run, &mut names).await?,
+                Statement::Run(run) => self.run_statement(program, run, &mut names).await?,
                 Statement::AssertPerformed(assertion) => self.assert_performed(assertion)?,
                 Statement::AssertResult(assertion) => self.assert_result(assertion)?,
                 Statement::Assert(assertion) => self.assert(&mut frame, assertion).await?,
@@ -126,15 +115,15 @@ impl<'a> Machine<'a> {
 
     async fn run_statement(
         &self,
-        test: &Test<'a>,
+        program: &Program<'a>,
         run: ast::Run<'a>,
         names: &mut Names,
     ) -> Result<(), Halt> {
         let mut named = run.names().map(Token::text);
-        let Some(task) = named.next().and_then(|name| task_named(test.db, test.file, name)) else {
+        let Some(task) = named.next().and_then(|name| program.task(name)) else {
             return Ok(());
         };
-        inputs::complete(self.scope, task, names).map_err(|problem| {
+        inputs::complete(self.scope, &task.extras, names).map_err(|problem| {
             Halt::fault(
                 run.range(),
                 format!("the input {problem}"),
@@ -146,7 +135,7 @@ impl<'a> Machine<'a> {
         if self.is_live
             && step.is_none()
             && let Some(problem) =
-                inputs::missing(test.db, test.file, self.scope, task, names).pop()
+                inputs::missing(program.db, program.file, self.scope, task.node, names).pop()
         {
             let diagnostic = Box::new(problem.fix("bind it with `let` before `run`"));
             return Err(Halt { cause: Cause::Fault, diagnostic });

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use brief_analysis::{count, list};
-use brief_db::{Database, Db, Project};
+use brief_db::{Database, Db, Project, in_parallel};
 use brief_state::{Attempt, ProjectState, Session, Trace};
 use jiff::tz::TimeZone;
 use serde::Serialize;
@@ -14,6 +14,7 @@ use crate::cli::Audit;
 use crate::render::{note, print};
 
 const MAX_COLUMN: usize = 48;
+const ROWS_FOR_A_THREAD: usize = 512;
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -86,26 +87,24 @@ pub(super) fn audit(db: &Database, arguments: &Audit) -> io::Result<bool> {
 }
 
 /// The log holds an agent's text, which must not steer the terminal.
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
+fn printable(text: String) -> String {
+    if text.contains(char::is_control) { text.replace(char::is_control, " ") } else { text }
+}
+
+/// Names and what the log holds of their values.
+fn arguments(call: &Attempt) -> String {
+    let fields = call.args.as_ref().and_then(|args| serde_json::from_str(args.get()).ok());
+    let Some(Value::Object(fields)) = fields else { return "…".into() };
+    let shown = |(name, value): (String, Value)| match value {
+        Value::String(text) => name + ": " + &text,
+        other => format!("{name}: {other}"),
+    };
+    fields.into_iter().map(shown).collect::<Vec<_>>().join(", ")
 }
 
 fn row(call: &Attempt, zone: &TimeZone) -> [String; 5] {
-    let arguments = match call.args.as_ref().and_then(|args| serde_json::from_str(args.get()).ok())
-    {
-        Some(Value::Object(fields)) => {
-            let shown = |(name, value): (String, Value)| {
-                format!("{name}: {}", value.as_str().map_or(value.to_string(), String::from))
-            };
-            fields.into_iter().map(shown).collect::<Vec<_>>().join(", ")
-        }
-        _ => "…".into(),
-    };
-    let target = if call.skill.is_empty() {
-        call.function.clone()
-    } else {
-        format!("{}.{}", call.skill, call.function)
-    };
+    let dot = if call.skill.is_empty() { "" } else { "." };
+    let target = [&call.skill, dot, &call.function, "(", &arguments(call), ")"].concat();
     let (verdict, detail) = match (call.allowed, &call.unanswered) {
         (false, _) => ("REFUSED", call.blocked_reason.clone().unwrap_or_default()),
         (true, Some(why)) => ("failed", why.clone()),
@@ -114,9 +113,9 @@ fn row(call: &Attempt, zone: &TimeZone) -> [String; 5] {
             (if has_failed(call) { "failed" } else { "ok" }, size)
         }
     };
-    let time = call.ts.to_zoned_datetime(zone.clone()).strftime("%m-%d %H:%M:%S").to_string();
+    let time = zone.to_datetime(call.ts).strftime("%m-%d %H:%M:%S").to_string();
     let took = call.ms.filter(|_| call.allowed).map(|ms| format!("{ms:.1}")).unwrap_or_default();
-    [time, verdict.into(), took, printable(&format!("{target}({arguments})")), printable(&detail)]
+    [time, verdict.into(), took, printable(target), printable(detail)]
 }
 
 fn write_table(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
@@ -131,25 +130,29 @@ fn write_table(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
             format!("{task} in {contract}: `brief {command}`, {seal}, run {run}")
         };
         if !headings.contains(&heading) {
-            writeln!(out, "{}", printable(&heading))?;
+            writeln!(out, "{}", printable(heading.clone()))?;
             headings.push(heading);
         }
     }
     let zone = TimeZone::system();
     let titles = ["TIME", "RESULT", "MS", "CALL", "DETAIL"].map(String::from);
-    let rows: Vec<[String; 5]> =
-        [titles].into_iter().chain(report.calls.iter().map(|call| row(call, &zone))).collect();
+    let batches: Vec<&[Attempt]> = report.calls.chunks(ROWS_FOR_A_THREAD).collect();
+    let rows = in_parallel(&zone, batches.len(), |zone, index| {
+        batches[index].iter().map(|call| row(call, zone)).collect::<Vec<_>>()
+    });
+    let rows: Vec<&[String; 5]> = [&titles].into_iter().chain(rows.iter().flatten()).collect();
     let width = |column: usize| {
         rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(MAX_COLUMN)
     };
     let (ms, call) = (width(2), width(3));
     writeln!(out)?;
     for [time, verdict, took, target, detail] in rows.iter().filter(|_| !report.calls.is_empty()) {
-        writeln!(
-            out,
-            "{}",
-            format!("{time:14}  {verdict:7}  {took:>ms$}  {target:call$}  {detail}").trim_end()
-        )?;
+        match detail.trim_end() {
+            "" => writeln!(out, "{time:14}  {verdict:7}  {took:>ms$}  {target}")?,
+            detail => {
+                writeln!(out, "{time:14}  {verdict:7}  {took:>ms$}  {target:call$}  {detail}")?
+            }
+        }
     }
     let Summary { calls, ok, failed, refused } = report.summary;
     match calls {

@@ -7,7 +7,7 @@ use brief_analysis::count;
 use brief_analysis::registry::types::{UNTESTED_BOUND, UNTESTED_VALUE};
 use brief_analysis::runtime::Gate;
 use brief_db::Database;
-use brief_gateway::interpreter::tests_of;
+use brief_gateway::interpreter::{Program, tests_of};
 use brief_gateway::{Enforcer, Recording, Run, Scrutiny, Servers};
 
 use super::contract::{Contract, Sealing};
@@ -87,17 +87,19 @@ async fn test_contract(
         }
         enforcers.push(enforcer);
     }
+    let calls = RefCell::new(String::new());
+    let show = |line: &str| *calls.borrow_mut() += &format!("        {line}\n");
+    let program = Program::new(db, file, &enforcers);
     let mut report = format!("{}\n", contract.path.display());
     for test in tests {
-        let calls = RefCell::new(String::new());
-        let show = |line: &str| *calls.borrow_mut() += &format!("        {line}\n");
         // To show calls takes longer than to mock them, and a mocked test can be run again.
         let is_shown =
-            arguments.verbose || arguments.live || test.run(&enforcers, false, None).await.is_err();
+            arguments.verbose || arguments.live || test.run(&program, false, None).await.is_err();
         let outcome =
-            if is_shown { test.run(&enforcers, arguments.live, Some(&show)).await } else { Ok(()) };
-        let calls =
-            if arguments.verbose || outcome.is_err() { calls.take() } else { String::new() };
+            if is_shown { test.run(&program, arguments.live, Some(&show)).await } else { Ok(()) };
+        let calls = Some(calls.take())
+            .filter(|_| arguments.verbose || outcome.is_err())
+            .unwrap_or_default();
         let verdict = if outcome.is_ok() { "ok  " } else { "FAIL" };
         report += &format!("  {verdict}  {}\n{calls}", test.title.replace(char::is_control, " "));
         if is_shown {

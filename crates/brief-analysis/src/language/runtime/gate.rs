@@ -1,5 +1,6 @@
 //! One task, compiled for whatever stands between an agent and its tools.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use brief_db::{Db, File};
@@ -14,8 +15,8 @@ use super::sources::Sources;
 use super::{Claim, Need, Refused};
 use crate::language::pieces::{parse_piece, pieces_of};
 use crate::language::report::check_piece;
-use crate::language::scope::{Scope, scope_of};
-use crate::language::types::Function;
+use crate::language::scope::{Scope, Skill, scope_of};
+use crate::language::types::{Function, Linearity};
 use crate::wording::closest;
 
 /// It owns all that it needs, so it may outlive the database.
@@ -60,7 +61,7 @@ impl Gate {
             offset: 0.into(),
             name_range: TextRange::default(),
             allow_range: None,
-            budgets: budgets(&scope, None),
+            budgets: Budgets::new(),
             sources: Rc::new(Sources::new(db, &scope)),
             scope,
         }
@@ -82,7 +83,7 @@ impl Gate {
                 offset: placed.offset,
                 name_range: task.name_range + placed.offset,
                 allow_range: node.first::<ast::Allow<'_>>().map(|it| it.keyword_range()),
-                budgets: budgets(&scope, Some(node)),
+                budgets: budgets(node),
                 sources: sources.clone(),
             }));
         }
@@ -91,14 +92,15 @@ impl Gate {
 
     /// Each function of each import, with its skill, whether or not it is exposed.
     pub fn functions(&self) -> impl Iterator<Item = (&SmolStr, &SmolStr, &Function)> {
-        self.scope.skills.iter().flat_map(|(skill, found)| {
-            let functions = found.functions.iter().flat_map(|functions| functions.iter());
-            functions.map(move |(name, function)| (skill, name, function))
-        })
+        self.scope.skills.iter().flat_map(functions_of)
     }
 
     pub fn exposed(&self) -> impl Iterator<Item = (&SmolStr, &SmolStr, &Function)> {
-        self.functions().filter(|(skill, name, _)| self.policy.exposes(skill, name).is_ok())
+        let skills = &self.scope.skills;
+        let used: BTreeSet<usize> =
+            self.policy.skills.iter().filter_map(|name| skills.get_index_of(name)).collect();
+        (used.into_iter().filter_map(|at| skills.get_index(at)).flat_map(functions_of))
+            .filter(|(skill, name, _)| self.policy.exposes(skill, name).is_ok())
     }
 
     /// The signature of a function that the agent is shown.
@@ -190,8 +192,18 @@ impl Gate {
 
     /// `None` for a function that may be called any number of times.
     pub fn budget(&self, skill: &str, function: &str) -> Option<Budget> {
-        self.budgets.get(&(skill.into(), function.into())).copied()
+        let declared = self.scope.skills.get(skill)?.function(function)?.result.linearity();
+        let counted = self.budgets.get(&(skill.into(), function.into())).copied();
+        let budget = counted.unwrap_or(Budget { calls: 1, range: None });
+        (budget.range.is_some() || declared == Some(Linearity::Once)).then_some(budget)
     }
+}
+
+fn functions_of<'a>(
+    (name, skill): (&'a SmolStr, &'a Skill),
+) -> impl Iterator<Item = (&'a SmolStr, &'a SmolStr, &'a Function)> {
+    let functions = skill.functions.iter().flat_map(|functions| functions.iter());
+    functions.map(move |(function, signature)| (name, function, signature))
 }
 
 /// Their constraints have been judged with their types.

@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 use text_size::TextRange;
 
 use crate::language::annotations::linearity;
-use crate::language::scope::Scope;
+
 use crate::language::types::Linearity;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,23 +26,11 @@ pub fn is_once(node: Node<'_>) -> bool {
     node.annotations().any(|annotation| linearity(annotation) == Some(Linearity::Once))
 }
 
-/// By skill and function; only for the functions that have a limit.
-pub(super) fn budgets(scope: &Scope, task: Option<ast::Task<'_>>) -> Budgets {
+/// The calls in the steps, by skill and function, whether or not they have a limit.
+pub(super) fn budgets(task: ast::Task<'_>) -> Budgets {
     let mut budgets = Budgets::new();
-    for step in task.iter().flat_map(|task| task.all::<ast::Step<'_>>()) {
-        count(*step, false, &mut budgets);
-    }
-    let mut limited = Budgets::new();
-    for (skill, found) in &scope.skills {
-        for (name, function) in found.functions.iter().flat_map(|functions| functions.iter()) {
-            let key = (skill.clone(), name.clone());
-            let budget = budgets.remove(&key).unwrap_or(Budget { calls: 1, range: None });
-            if budget.range.is_some() || function.result.linearity() == Some(Linearity::Once) {
-                limited.insert(key, budget);
-            }
-        }
-    }
-    limited
+    task.all::<ast::Step<'_>>().for_each(|step| count(*step, false, &mut budgets));
+    budgets
 }
 
 fn count(node: Node<'_>, is_marked: bool, budgets: &mut Budgets) {

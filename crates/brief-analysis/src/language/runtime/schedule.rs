@@ -13,14 +13,14 @@ pub struct Turn<'a> {
     groups: Vec<usize>,
 }
 
-/// The stages of all steps, or of `only` one, in order. The turns of a stage run together: they are
+/// The stages of a task, in order. The turns of a stage run together: they are
 /// neighbours in one `parallel`, and none needs a name from another.
-pub fn stages<'a>(task: ast::Task<'a>, only: Option<&str>) -> Vec<Vec<Turn<'a>>> {
+pub fn stages<'a>(task: ast::Task<'a>) -> Vec<Vec<Turn<'a>>> {
     let mut stages: Vec<Vec<Turn<'a>>> = Vec::new();
     let mut bound = FxHashSet::default();
     // How many turns of the last stage each group lists.
     let mut members = FxHashMap::<usize, usize>::default();
-    for turn in turns(task, only) {
+    for turn in turns(task) {
         let shares_group =
             |other: &Turn<'_>| other.groups.iter().any(|it| turn.groups.contains(it));
         let is_independent = || {
@@ -53,13 +53,18 @@ fn name_of(node: Node<'_>) -> &str {
     node.name().map_or("", Token::text)
 }
 
-fn turns<'a>(task: ast::Task<'a>, only: Option<&str>) -> Vec<Turn<'a>> {
-    let steps: FxHashMap<&str, ast::Step<'a>> =
-        task.all::<ast::Step<'a>>().map(|step| (name_of(*step), step)).collect();
+/// Each step by its name, with how many more times it is tried.
+pub fn attempts(task: ast::Task<'_>) -> FxHashMap<&str, (ast::Step<'_>, u64)> {
     let retries: FxHashMap<&str, u64> =
-        task.all::<ast::Retry<'a>>().map(|it| (name_of(*it), it.count().unwrap_or(0))).collect();
+        task.all::<ast::Retry<'_>>().map(|it| (name_of(*it), it.count().unwrap_or(0))).collect();
+    let steps = task.all::<ast::Step<'_>>().map(|step| (name_of(*step), step));
+    steps.map(|(name, step)| (name, (step, retries.get(name).copied().unwrap_or(0)))).collect()
+}
+
+fn turns<'a>(task: ast::Task<'a>) -> Vec<Turn<'a>> {
+    let attempts = attempts(task);
     let mut reserves = FxHashMap::<&str, Vec<&str>>::default();
-    for block in task.all::<ast::Fallback<'a>>().filter(|_| only.is_none()) {
+    for block in task.all::<ast::Fallback<'a>>() {
         reserves.entry(name_of(*block)).or_default().extend(block.names().skip(1).map(Token::text));
     }
     let mut groups = FxHashMap::<&str, Vec<usize>>::default();
@@ -67,11 +72,7 @@ fn turns<'a>(task: ast::Task<'a>, only: Option<&str>) -> Vec<Turn<'a>> {
         block.names().for_each(|name| groups.entry(name.text()).or_default().push(group));
     }
     let in_reserve: FxHashSet<&str> = reserves.values().flatten().copied().collect();
-    let order = || {
-        task.all::<ast::Step<'a>>()
-            .map(|step| name_of(*step))
-            .filter(|name| only.is_none_or(|only| only == *name))
-    };
+    let order = || task.all::<ast::Step<'a>>().map(|step| name_of(*step));
     let (mut turns, mut taken) = (Vec::new(), FxHashSet::default());
     // Steps that are only each other's fallbacks would otherwise never run.
     for first in order().filter(|name| !in_reserve.contains(name)).chain(order()) {
@@ -85,7 +86,7 @@ fn turns<'a>(task: ast::Task<'a>, only: Option<&str>) -> Vec<Turn<'a>> {
             next += 1;
         }
         taken.extend(names.iter().copied());
-        let tried = |name| Some((*steps.get(name)?, retries.get(name).copied().unwrap_or(0)));
+        let tried = |name| attempts.get(name).copied();
         let mut groups = groups.remove(first).unwrap_or_default();
         groups.dedup();
         turns.push(Turn { alternatives: names.into_iter().filter_map(tried).collect(), groups });

@@ -102,11 +102,12 @@ fn flaw(db: &dyn Db, file: File, lock: &Lock) -> Option<String> {
     }
     let is_sealed =
         |key: &str| lock.capabilities.get(key).is_some_and(|it| it.definition.is_some());
-    for (skill, found) in &scope_of(db, file).skills {
-        for name in found.function_names() {
-            let key = format!("{skill}.{name}");
-            if !is_sealed(&key)
-                && tasks_of(db, file).any(|it| it.policy.exposes(skill, name).is_ok())
+    let skills = &scope_of(db, file).skills;
+    for policy in tasks_of(db, file).map(|task| &task.policy) {
+        for (skill, found) in policy.skills.iter().filter_map(|it| skills.get_key_value(it)) {
+            let exposed = found.function_names().filter(|name| policy.exposes(skill, name).is_ok());
+            if let Some(key) =
+                exposed.map(|name| format!("{skill}.{name}")).find(|it| !is_sealed(it))
             {
                 return Some(format!("the lock does not seal `{key}`"));
             }
