@@ -11,13 +11,15 @@ mod launch;
 mod message;
 mod runtime;
 mod upstream;
+mod web;
 
 pub use connection::{Exchange, Failure, Question, Step, Tool, ToolCall};
 pub use framing::{LineReader, MAX_MESSAGE_BYTES, Outbox};
-pub use launch::{Address, Launch, Observer, http_client, is_loopback, root_cause};
+pub use launch::{Address, Launch, Observer};
 pub use message::{
     Incoming, Object, Raw, error_object, field, identity, meta, notification, object, parsed, raw,
     request, response, size,
 };
 pub use runtime::{run, standard_streams};
 pub use upstream::{Live, Upstream};
+pub use web::{http_client, is_loopback, read_body, root_cause, web_address};

@@ -4,7 +4,7 @@ use std::time::Duration;
 use std::{env, fmt, io};
 
 use brief_analysis::{clip, secrets};
-use brief_mcp::{http_client, root_cause};
+use brief_mcp::{http_client, read_body, root_cause, web_address};
 use reqwest::header::{HeaderValue, RETRY_AFTER};
 use reqwest::redirect::Policy;
 use reqwest::{Response, Url};
@@ -68,13 +68,9 @@ impl Endpoint {
 
     async fn exchange(&self, question: &str) -> Result<String, String> {
         let mut response = self.send(question).await.map_err(unreachable)?;
-        let mut body = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(unreachable)? {
-            body.extend_from_slice(&chunk);
-            if body.len() > MAX_RESPONSE_BYTES {
-                return Err(format!("sent more than {} MiB", MAX_RESPONSE_BYTES >> 20));
-            }
-        }
+        let body = read_body(&mut response, MAX_RESPONSE_BYTES).await.map_err(unreachable)?;
+        let body =
+            body.ok_or_else(|| format!("sent more than {} MiB", MAX_RESPONSE_BYTES >> 20))?;
         let body = serde_json::from_slice(&body).unwrap_or_default();
         if response.status().is_success() {
             Ok(self.wire.answer(&body)?)
@@ -134,8 +130,7 @@ impl Endpoint {
 
 /// An origin or a base such as `…/v1` gets the rest of the path. Any other address is whole.
 fn complete(address: &str, wire: Wire) -> Option<Url> {
-    let mut url =
-        Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
+    let mut url = web_address(address)?;
     let path = url.path().trim_end_matches('/').to_owned();
     if path.is_empty() {
         url.set_path(&format!("/v1{}", wire.route()));

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use brief_analysis::runtime::Claim;
-use brief_mcp::{http_client, root_cause};
+use brief_mcp::{http_client, root_cause, web_address};
 use brief_policy::Disk;
 use reqwest::{StatusCode, Url};
 
@@ -25,8 +25,7 @@ fn unreachable(error: reqwest::Error) -> String {
 }
 
 pub(super) async fn url(text: &str, allows_private: bool, depth: Depth) -> Result<(), String> {
-    let url = text.parse().ok().filter(|url: &Url| matches!(url.scheme(), "http" | "https"));
-    let url = url.ok_or("it is not an http or https address")?;
+    let url = web_address(text).ok_or("it is not an http or https address")?;
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
     let refuse_private = |is_private: bool| match is_private && !allows_private {
         true => Err(

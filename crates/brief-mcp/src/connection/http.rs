@@ -12,7 +12,7 @@ use tokio::sync::Notify;
 use tokio::task::{JoinHandle, spawn_local};
 
 use super::{Connection, Failure};
-use crate::{Incoming, MAX_MESSAGE_BYTES, runtime};
+use crate::{Incoming, MAX_MESSAGE_BYTES, http_client, read_body, root_cause, runtime};
 
 const SESSION: &str = "mcp-session-id";
 const RECONNECT_DELAY: Duration = Duration::from_secs(1);
@@ -44,7 +44,7 @@ impl Http {
         headers: &HeaderMap,
         connection: Weak<Connection>,
     ) -> Result<Http, String> {
-        let client = crate::http_client(url).default_headers(headers.clone()).build();
+        let client = http_client(url).default_headers(headers.clone()).build();
         let client = client.map_err(unreachable)?;
         let endpoint =
             Rc::new(Endpoint { client, url: url.clone(), session: RefCell::default(), connection });
@@ -154,7 +154,7 @@ impl Endpoint {
         let had_session = self.session.borrow().is_some();
         let request =
             self.request(Method::POST, headers.clone()).header(CONTENT_TYPE, "application/json");
-        let response = match request.body(message).send().await {
+        let mut response = match request.body(message).send().await {
             Ok(response) => response,
             Err(error) if error.is_connect() => return Failure::Unsent(retire(unreachable(error))),
             Err(error) => return Failure::Broken(unreachable(error)),
@@ -169,9 +169,10 @@ impl Endpoint {
         if status.is_success() && kind.is_some_and(|kind| kind.starts_with("text/event-stream")) {
             return Failure::Broken(self.follow_events(response, headers, id).await);
         }
-        let body = match read_body(response).await {
-            Ok(body) => body,
-            Err(problem) => return Failure::Broken(problem),
+        let body = match read_body(&mut response, MAX_MESSAGE_BYTES).await {
+            Ok(Some(body)) => body,
+            Ok(None) => return Failure::Broken(oversized()),
+            Err(error) => return Failure::Broken(unreachable(error)),
         };
         match Incoming::read(&body) {
             Incoming::Invalid { .. } if !status.is_success() || body.is_empty() => {}
@@ -256,21 +257,10 @@ impl Endpoint {
     }
 }
 
-async fn read_body(mut response: Response) -> Result<Vec<u8>, String> {
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(unreachable)? {
-        if body.len() + chunk.len() > MAX_MESSAGE_BYTES {
-            return Err(oversized());
-        }
-        body.extend_from_slice(&chunk);
-    }
-    Ok(body)
-}
-
 fn oversized() -> String {
     format!("sent a bad answer: it is larger than the limit of {} MiB", MAX_MESSAGE_BYTES >> 20)
 }
 
 fn unreachable(error: reqwest::Error) -> String {
-    format!("cannot be reached: {}", crate::launch::root_cause(error))
+    format!("cannot be reached: {}", root_cause(error))
 }

@@ -51,14 +51,13 @@ fn name_of<S: serde::Serializer>(tool: &Tool, serializer: S) -> Result<S::Ok, S:
 
 impl<'a> ToolCall<'a> {
     pub fn new(tool: &'a Tool, arguments: &'a RawValue) -> ToolCall<'a> {
-        let (input_responses, request_state, capabilities) = (None, None, None);
         ToolCall {
             tool,
             arguments,
             meta: Object::new(),
-            input_responses,
-            request_state,
-            capabilities,
+            input_responses: None,
+            request_state: None,
+            capabilities: None,
         }
     }
 }
