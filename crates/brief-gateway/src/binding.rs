@@ -1,8 +1,7 @@
 //! A function of an interface, tied to the tool that a server has for it.
 
 use brief_analysis::clip;
-use brief_analysis::runtime::ServerSchema;
-use brief_analysis::runtime::names;
+use brief_analysis::runtime::{ServerSchema, names};
 use brief_analysis::semantic::{Body, Function, Scope, Shape, Type};
 use brief_db::LockEntry;
 use brief_mcp::{Tool, field, parsed};

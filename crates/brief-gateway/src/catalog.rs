@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use brief_analysis::runtime::Gate;
-use brief_analysis::runtime::names;
+use brief_analysis::runtime::{Gate, names};
 use brief_mcp::Tool;
+use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
@@ -26,6 +26,16 @@ pub(crate) enum Withdrawal {
     Missing,
     /// With the diff.
     Drifted(String),
+}
+
+/// The skill and the function behind each name that a host sees.
+pub(crate) type ToolNames = IndexMap<String, (SmolStr, SmolStr)>;
+
+pub(crate) fn tool_names(gate: &Gate) -> ToolNames {
+    let functions: Vec<_> =
+        gate.exposed().map(|(skill, name, _)| (skill.as_str(), name.as_str())).collect();
+    let owned = functions.iter().map(|&(skill, name)| (skill.into(), name.into()));
+    names::for_host(&functions).into_iter().zip(owned).collect()
 }
 
 /// Finds the tool for a function's name.

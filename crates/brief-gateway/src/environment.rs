@@ -1,12 +1,11 @@
 //! From a server's table in the manifest to how it is started, and with which variables.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use brief_db::{LocalDisk, Server, Template};
-use brief_mcp::{Address, Launch, is_loopback};
-use reqwest::Url;
+use brief_mcp::{Address, Launch, is_loopback, web_address};
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
 /// What every server gets, with `LC_*` and `XDG_*`. Proxy settings are left out, as they may hold
@@ -39,8 +38,13 @@ const BASE_VARIABLES: &[&str] = &[
     "USERPROFILE",
 ];
 
-pub(crate) const DEFAULT_CALL_SECONDS: u32 = 60;
-pub(crate) const DEFAULT_START_SECONDS: u32 = 30;
+pub(crate) fn call_seconds(server: &Server) -> u32 {
+    server.timeout_seconds.map_or(60, u32::from)
+}
+
+pub(crate) fn start_seconds(server: &Server) -> u32 {
+    server.start_timeout_seconds.map_or(30, u32::from)
+}
 
 /// An empty variable counts as unset. So does `${NAME}`, which Copilot passes on for one that is.
 pub(crate) fn variable(name: &str) -> Option<String> {
@@ -71,10 +75,7 @@ pub(crate) fn launch(root: &Path, server: &Server, shared: &[&str]) -> Result<La
             for (name, template) in server.env.iter().flatten() {
                 environment.push((name.into(), expand(template)?.into()));
             }
-            let folder = match &server.cwd {
-                Some(cwd) => root.join(expand(cwd)?.replace('\\', "/")),
-                None => root.to_owned(),
-            };
+            let folder = working_folder(root, server)?;
             Address::Command {
                 words: command.0.iter().map(expand).collect::<Result<_, _>>()?,
                 folder,
@@ -82,22 +83,23 @@ pub(crate) fn launch(root: &Path, server: &Server, shared: &[&str]) -> Result<La
             }
         }
         (None, Some(url)) => {
-            let url = expand(url)?
-                .parse()
-                .ok()
-                .filter(|url: &Url| matches!(url.scheme(), "http" | "https"));
-            let url = url.ok_or("has an `mcp_url` that is not an http or https address")?;
+            let url = web_address(&expand(url)?)
+                .ok_or("has an `mcp_url` that is not an http or https address")?;
             Address::Url { url, headers: headers(server)? }
         }
         (None, None) => return Err("has no `mcp_command` or `mcp_url` in `brief.toml`".into()),
     };
-    let seconds = |given: Option<std::num::NonZeroU32>, default| {
-        Duration::from_secs(given.map_or(default, u32::from).into())
-    };
     Ok(Launch {
         address,
-        start_timeout: seconds(server.start_timeout_seconds, DEFAULT_START_SECONDS),
-        call_timeout: seconds(server.timeout_seconds, DEFAULT_CALL_SECONDS),
+        start_timeout: Duration::from_secs(start_seconds(server).into()),
+        call_timeout: Duration::from_secs(call_seconds(server).into()),
+    })
+}
+
+fn working_folder(root: &Path, server: &Server) -> Result<PathBuf, String> {
+    Ok(match &server.cwd {
+        Some(cwd) => root.join(expand(cwd)?.replace('\\', "/")),
+        None => root.to_owned(),
     })
 }
 
@@ -116,8 +118,7 @@ pub(crate) fn disk(root: &Path, server: &Server) -> Option<LocalDisk> {
     let text = |template: &Template| expand(template).ok();
     match (&server.mcp_command, &server.mcp_url) {
         (Some(command), _) => {
-            let folder = root
-                .join(server.cwd.as_ref().and_then(text).unwrap_or_default().replace('\\', "/"));
+            let folder = working_folder(root, server).unwrap_or_else(|_| root.to_owned());
             let settings =
                 command.0[1..].iter().chain(server.env.iter().flat_map(|env| env.values()));
             let settings: Vec<String> = settings.filter_map(text).collect();

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use brief_analysis::runtime::names;
-use brief_analysis::runtime::{Gate, NeedKind};
+use brief_analysis::runtime::{Gate, names};
+use brief_db::Server;
 use serde_json::{Value, json};
 use toml_edit::{Array, DocumentMut, Item, Table, value};
 
-use crate::Servers;
-use crate::environment::{DEFAULT_CALL_SECONDS, DEFAULT_START_SECONDS};
+use crate::environment::{call_seconds, start_seconds};
+use crate::{Servers, needed_variables};
 
 #[derive(Clone, Copy)]
 pub enum Host {
@@ -36,14 +36,8 @@ pub fn configuration(host: Host, gate: &Gate, servers: &Servers, words: &[String
     let skills = gate.policy.skills.iter().filter_map(|skill| servers.manifest.skill(skill));
     let verifiers =
         servers.manifest.verified_annotations().filter_map(|name| servers.manifest.verifier(name));
-    let needed =
-        gate.needs.iter().filter(|need| need.kind == NeedKind::Env).map(|need| need.key.as_str());
-    let variables: BTreeSet<&str> = skills
-        .clone()
-        .chain(verifiers)
-        .flat_map(|server| server.variables())
-        .chain(needed)
-        .collect();
+    let named = skills.clone().chain(verifiers).flat_map(Server::variables);
+    let variables: BTreeSet<&str> = named.chain(needed_variables(gate)).collect();
     // The gateway must find the same state as the person who reads its log or resets its run.
     let home = brief_state::chosen_home().map(|home| ("BRIEF_HOME", home.display().to_string()));
     let references = |prefix: Option<&str>| -> Value {
@@ -62,16 +56,8 @@ pub fn configuration(host: Host, gate: &Gate, servers: &Servers, words: &[String
         Host::VsCode => ("servers", references(Some("env:"))),
         Host::Codex => {
             // Its own limits must not strike before the gateway's, which say what went wrong.
-            let longest = |pick: fn(&brief_db::Server) -> Option<std::num::NonZeroU32>,
-                           default: u32| {
-                value(
-                    skills
-                        .clone()
-                        .map(|it| pick(it).map_or(default, u32::from))
-                        .max()
-                        .map_or(0, i64::from)
-                        + 5,
-                )
+            let longest = |seconds: fn(&Server) -> u32| {
+                value(skills.clone().map(seconds).max().map_or(0, i64::from) + 5)
             };
             let mut table = Table::new();
             table["command"] = value(&words[0]);
@@ -82,9 +68,8 @@ pub fn configuration(host: Host, gate: &Gate, servers: &Servers, words: &[String
             if let Some((name, home)) = &home {
                 table["env"][name] = value(home);
             }
-            table["startup_timeout_sec"] =
-                longest(|it| it.start_timeout_seconds, DEFAULT_START_SECONDS);
-            table["tool_timeout_sec"] = longest(|it| it.timeout_seconds, DEFAULT_CALL_SECONDS);
+            table["startup_timeout_sec"] = longest(start_seconds);
+            table["tool_timeout_sec"] = longest(call_seconds);
             let mut all = Table::from_iter([(name, Item::Table(table))]);
             all.set_implicit(true);
             return DocumentMut::from(Table::from_iter([("mcp_servers", Item::Table(all))]))

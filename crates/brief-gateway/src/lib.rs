@@ -10,7 +10,6 @@ mod enforcer;
 mod environment;
 pub mod hosts;
 pub mod interpreter;
-
 mod narrowing;
 mod needs;
 mod relay;
@@ -26,7 +25,7 @@ pub mod verify;
 pub use audit::{Recording, recorded_arguments};
 pub use binding::diff;
 pub use enforcer::{Enforcer, Run};
-pub use needs::{Scrutiny, unmet_needs};
+pub use needs::{Scrutiny, needed_variables, unmet_needs};
 pub use secrets::Secrets;
 pub use serve::serve;
 pub use servers::Servers;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use brief_analysis::registry::runtime::UNMET_NEED;
-use brief_analysis::runtime::{Claim, Need, NeedKind};
+use brief_analysis::runtime::{Claim, Gate, Need, NeedKind};
 use brief_analysis::{Diagnostic, clip};
 use futures_util::future::join_all;
 
@@ -18,6 +18,11 @@ pub enum Scrutiny {
     /// All but what a verifier answered when the contract was sealed.
     Sealed,
     Full,
+}
+
+/// The names in a task's `needs env`.
+pub fn needed_variables(gate: &Gate) -> impl Iterator<Item = &str> {
+    gate.needs.iter().filter(|need| need.kind == NeedKind::Env).map(|need| need.key.as_str())
 }
 
 pub async fn unmet_needs(

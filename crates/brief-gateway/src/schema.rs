@@ -62,10 +62,9 @@ fn compile(mut schema: Json) -> Result<Validator, String> {
             Ok(validator) => return Ok(validator),
             Err(error) => error,
         };
-        let older =
-            [Draft::Draft7, Draft::Draft4].into_iter().filter(|_| schema.get("$schema").is_none());
-        if let Some(validator) =
-            older.filter_map(|draft| options.clone().with_draft(draft).build(&schema).ok()).next()
+        let build_as = |draft| options.clone().with_draft(draft).build(&schema).ok();
+        if schema.get("$schema").is_none()
+            && let Some(validator) = build_as(Draft::Draft7).or_else(|| build_as(Draft::Draft4))
         {
             return Ok(validator);
         }
@@ -130,13 +129,8 @@ impl<'a> Place<'a> {
 
     /// Of a list, its elements; of anything else, itself.
     pub(crate) fn element(&self) -> Place<'a> {
-        Some(self.inside(|part| part.get("items")))
-            .filter(Place::is_described)
-            .unwrap_or_else(|| self.clone())
-    }
-
-    pub(crate) fn is_described(&self) -> bool {
-        !self.parts.is_empty()
+        let items = self.inside(|part| part.get("items"));
+        if items.parts.is_empty() { self.clone() } else { items }
     }
 
     pub(crate) fn keyword(&self, key: &str) -> Option<&'a Json> {

@@ -9,25 +9,23 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
-use brief_analysis::runtime::names;
 use brief_db::{Db, File};
 use brief_mcp::{
     Incoming, LineReader, MAX_MESSAGE_BYTES, Object, Outbox, Raw, error_object, field, identity,
     meta, object, parsed, raw,
 };
 use futures_util::future::join_all;
-use indexmap::IndexMap;
 use rmcp::model::{
     DiscoverResult, ErrorCode, ErrorData, InitializeResult, ProtocolVersion, ServerCapabilities,
 };
 use serde_json::json;
 use serde_json::value::RawValue;
-use smol_str::SmolStr;
 use tokio::task::spawn_local;
 use tokio::time::timeout;
 
 use self::client::Client;
 use crate::Enforcer;
+use crate::catalog::{ToolNames, tool_names};
 use crate::relay::{QUESTIONS, Round};
 
 /// How long calls that are under way may still take once the client has closed its end.
@@ -36,8 +34,7 @@ const FAREWELL: Duration = Duration::from_secs(5);
 struct Gateway {
     enforcer: Enforcer,
     client: Client,
-    /// The skill and the function behind each name.
-    tools: IndexMap<String, (SmolStr, SmolStr)>,
+    tools: ToolNames,
     instructions: String,
     has_started: Cell<bool>,
     listing: RefCell<listing::State>,
@@ -54,10 +51,7 @@ struct Request {
 
 /// Serves until the client closes its end.
 pub async fn serve(db: &dyn Db, file: File, enforcer: Enforcer) {
-    let functions: Vec<_> =
-        enforcer.gate.exposed().map(|(skill, name, _)| (skill.as_str(), name.as_str())).collect();
-    let owned = functions.iter().map(|&(skill, name)| (skill.into(), name.into()));
-    let tools: IndexMap<_, _> = names::for_host(&functions).into_iter().zip(owned).collect();
+    let tools = tool_names(&enforcer.gate);
     let (input, output) = brief_mcp::standard_streams();
     let (outbox, mut writer) = Outbox::open(output);
     let gateway = Rc::new(Gateway {
@@ -74,11 +68,11 @@ pub async fn serve(db: &dyn Db, file: File, enforcer: Enforcer) {
         let mut lines = LineReader::new(input, MAX_MESSAGE_BYTES);
         while lines.advance().await {
             gateway.receive(lines.message());
-            gateway.client.has_room().await;
+            gateway.client.wait_for_room().await;
         }
         // Input from a script ends long before a slow server has started.
-        tokio::select! { () = gateway.client.is_idle() => {} () = gateway.have_started() => {} }
-        let _ = timeout(FAREWELL, gateway.client.is_idle()).await;
+        tokio::select! { () = gateway.client.wait_until_idle() => {} () = gateway.wait_for_servers() => {} }
+        let _ = timeout(FAREWELL, gateway.client.wait_until_idle()).await;
     };
     tokio::select! {
         () = converse => {}
@@ -171,11 +165,11 @@ impl Gateway {
         if !self.has_started.replace(true) {
             self.enforcer.servers.capabilities.replace(raw(&self.capabilities_for(request)));
             let gateway = self.clone();
-            spawn_local(async move { gateway.have_started().await });
+            spawn_local(async move { gateway.wait_for_servers().await });
         }
     }
 
-    async fn have_started(&self) {
+    async fn wait_for_servers(&self) {
         join_all(self.enforcer.skills().iter().map(|skill| self.refresh(skill))).await;
     }
 

@@ -6,15 +6,15 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::rc::{Rc, Weak};
 
-use brief_analysis::runtime::{Gate, NeedKind};
+use brief_analysis::runtime::Gate;
 use brief_db::{Db, LocalDisk, Manifest, Project, Server};
 use brief_mcp::{Live, Observer, Raw, Upstream, raw};
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 use tokio::sync::Notify;
 
-use crate::environment;
 use crate::secrets::Secrets;
+use crate::{environment, needed_variables};
 
 pub struct Servers {
     pub root: PathBuf,
@@ -45,20 +45,14 @@ impl Servers {
         let project = Project::around(db, folder);
         let root = project.root.as_deref().unwrap_or(folder);
         let manifest = project.manifest(db).cloned().unwrap_or_default();
-        let variables = gates.iter().flat_map(|gate| {
-            gate.needs
-                .iter()
-                .filter(|need| need.kind == NeedKind::Env)
-                .map(move |need| (&need.key, gate))
+        let needed = gates.iter().filter(|gate| in_use(gate)).flat_map(|gate| {
+            needed_variables(gate).map(|name| (name.to_owned(), gate.policy.skills.clone()))
         });
-        let passed = variables.clone().filter(|(_, gate)| in_use(gate));
-        let needed =
-            passed.map(|(name, gate)| (name.clone(), gate.policy.skills.clone())).collect();
         Rc::new(Servers {
-            secrets: Secrets::new(root, &manifest, variables.map(|(name, _)| name.as_str())),
+            secrets: Secrets::new(root, &manifest, gates.iter().flat_map(needed_variables)),
             root: root.into(),
             manifest,
-            needed,
+            needed: needed.collect(),
             upstreams: RefCell::default(),
             disks: RefCell::default(),
             capabilities: RefCell::new(raw(&serde_json::json!({}))),

@@ -77,6 +77,9 @@ impl Origin<'_> {
 
 /// The manifest's text with a server for `skill`. All else in it stays as it is.
 pub fn with_server(manifest: &str, skill: &str, origin: &Origin<'_>) -> Result<String, String> {
+    if origin.holds_secret() {
+        return Err("that would write a secret into `brief.toml`; put '${VARIABLE}' in its place, in single quotes".into());
+    }
     let mut document: DocumentMut = manifest.parse().map_err(|error| format!("{error}"))?;
     let mut implicit = Table::new();
     implicit.set_implicit(true);
@@ -93,11 +96,10 @@ pub fn with_server(manifest: &str, skill: &str, origin: &Origin<'_>) -> Result<S
         }
         Origin::Url(url, headers) => ("mcp_url", "mcp_command", value(*url), "headers", headers),
     };
-    entry.as_table_like_mut().map(|table| table.remove(other));
-    entry[key] = setting;
-    if origin.holds_secret() {
-        return Err("that would write a secret into `brief.toml`; put '${VARIABLE}' in its place, in single quotes".into());
+    if let Some(entry) = entry.as_table_like_mut() {
+        entry.remove(other);
     }
+    entry[key] = setting;
     for (name, text) in entries {
         entry[table][name] = value(text);
     }
@@ -107,7 +109,9 @@ pub fn with_server(manifest: &str, skill: &str, origin: &Origin<'_>) -> Result<S
     }
     // What was an inline value leaves its spacing behind.
     let skills = &mut document["skills"];
-    skills[skill].as_inline_table_mut().into_iter().for_each(|table| table.fmt());
+    if let Some(inline) = skills[skill].as_inline_table_mut() {
+        inline.fmt();
+    }
     if skills[skill].is_table()
         && let Some(mut key) = skills.as_table_mut().and_then(|it| it.key_mut(skill))
     {

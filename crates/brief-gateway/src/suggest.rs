@@ -7,7 +7,7 @@ use brief_analysis::Edit;
 use brief_analysis::runtime::{Gate, task_named};
 use brief_db::{Db, File};
 use brief_mcp::field;
-use brief_syntax::{TextRange, ast};
+use brief_syntax::{TextRange, TextSize, ast};
 use serde_json::Value as Json;
 
 use crate::Servers;
@@ -57,7 +57,7 @@ pub fn add_block(db: &dyn Db, file: File, task: &str, block: &str) -> Option<Edi
     let rest = text[usize::from(end)..].split(['\r', '\n']).next().unwrap_or_default();
     let is_remark =
         rest.trim_start_matches([' ', '\t', ',']).starts_with("//") || rest.trim() == ",";
-    let end = if is_remark { end + text_size::TextSize::of(rest) } else { end };
+    let end = if is_remark { end + TextSize::of(rest) } else { end };
     let line_end = brief_db::line_end(text).unwrap_or("\n");
     let lines = block.lines().map(|line| format!("{line_end}{}", format!("    {line}").trim_end()));
     Some(Edit {

@@ -6,7 +6,6 @@ use std::rc::Rc;
 use brief_analysis::registry::runtime::{
     DRIFTED_TOOL, MISSING_TOOL, TOOL_MISMATCH, UNREACHABLE_SERVER, UNVERIFIED_VALUE,
 };
-use brief_analysis::runtime::names;
 use brief_analysis::runtime::{Claim, Gate, Need, claims_of, hashes_of, task_nodes};
 use brief_analysis::semantic::trees_of;
 use brief_analysis::{Diagnostic, clip, closest, count};
@@ -17,7 +16,7 @@ use futures_util::{FutureExt, StreamExt, stream};
 
 use crate::Servers;
 use crate::binding::{Binding, diff, seal};
-use crate::catalog::finder;
+use crate::catalog::{finder, tool_names};
 use crate::needs::{self, Scrutiny};
 use crate::verifiers::{Depth, confirm};
 
@@ -94,10 +93,8 @@ pub async fn verify(
 }
 
 fn exposed(gate: &Gate) -> (String, Vec<(String, String)>) {
-    let functions: Vec<(&str, &str)> =
-        gate.exposed().map(|(skill, name, _)| (skill.as_str(), name.as_str())).collect();
-    let qualified = functions.iter().map(|(skill, name)| format!("{skill}.{name}"));
-    (gate.task.to_string(), qualified.zip(names::for_host(&functions)).collect())
+    let pair = |(tool, (skill, function))| (format!("{skill}.{function}"), tool);
+    (gate.task.to_string(), tool_names(gate).into_iter().map(pair).collect())
 }
 
 fn import_range(db: &dyn Db, file: File, skill: &str) -> TextRange {

@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::env;
 
-use brief_analysis::runtime::{Gate, NeedKind};
+use brief_analysis::runtime::Gate;
 use brief_analysis::secrets;
 use brief_db::{Db, File, Manifest, project_of};
-use brief_gateway::Secrets;
+use brief_gateway::{Secrets, needed_variables};
 
 /// A shorter value, such as `true`, is a word like any other, unless the project names its variable.
 const MIN_BYTES: usize = 8;
@@ -20,8 +20,8 @@ fn stand_in(index: usize) -> String {
 
 impl Veil {
     pub(super) fn around(db: &dyn Db, contract: File) -> Veil {
-        let needs = Gate::of_tasks(db, contract).into_iter().flat_map(|gate| gate.needs);
-        let needed = needs.filter(|need| need.kind == NeedKind::Env).map(|need| need.key);
+        let gates = Gate::of_tasks(db, contract);
+        let needed = gates.iter().flat_map(needed_variables).map(String::from);
         let long = env::vars_os().filter(|(_, value)| value.len() >= MIN_BYTES);
         let labelled = long.filter_map(|(name, _)| name.into_string().ok());
         let names: Vec<String> =

@@ -81,30 +81,9 @@ impl Gateway {
         let arguments = serde_json::from_str::<Value<'_>>(text.get());
         let name = &field::<String>(&params, "name").unwrap_or_default();
         let Some((skill, function)) = self.function_called(name) else {
-            self.put_on_record(
-                "",
-                name,
-                &arguments.unwrap_or(Value::Unknown),
-                "unknown",
-                "there is no such tool",
-            );
-            let own = name
-                .rsplit(['.', ':'])
-                .next()
-                .and_then(|it| it.rsplit("__").next())
-                .unwrap_or(name);
-            let same = self
-                .tools
-                .iter()
-                .find(|(_, (_, function))| function == own)
-                .map(|it| it.0.as_str());
-            let meant = same.or_else(|| closest(own, self.tools.keys().map(String::as_str)));
-            let hint = meant.map(|meant| format!(" Did you mean `{meant}`?")).unwrap_or_default();
-            let error = error_object(
-                ErrorCode::INVALID_PARAMS,
-                format!("Unknown tool: `{}`.{hint}", clip(name)),
-            );
-            return self.client.close(&id, Err(&error));
+            let given = arguments.unwrap_or(Value::Unknown);
+            self.put_on_record("", name, &given, "unknown", "there is no such tool");
+            return self.client.close(&id, Err(&self.unknown_tool(name)));
         };
         let current = RefCell::new(Current { id, meta: first.meta.clone() });
         let call = Call { gateway: &self, params: &params, is_modern, cancelled, current };
@@ -143,6 +122,17 @@ impl Gateway {
         };
         let reply = reply.map(|result| complete(result, is_modern));
         self.client.close(&call.current.borrow().id, reply.as_ref());
+    }
+
+    /// The JSON-RPC error, with the tool that may have been meant.
+    fn unknown_tool(&self, name: &str) -> Object {
+        let own = name.rsplit(['.', ':']).next().and_then(|it| it.rsplit("__").next());
+        let own = own.unwrap_or(name);
+        let same = self.tools.iter().find(|(_, (_, function))| function == own);
+        let meant = (same.map(|(tool, _)| tool.as_str()))
+            .or_else(|| closest(own, self.tools.keys().map(String::as_str)));
+        let hint = meant.map(|meant| format!(" Did you mean `{meant}`?")).unwrap_or_default();
+        error_object(ErrorCode::INVALID_PARAMS, format!("Unknown tool: `{}`.{hint}", clip(name)))
     }
 
     /// An exposed function has one name. A hidden one is known by any, only to say why it is hidden.

@@ -77,18 +77,18 @@ impl Client {
         }
     }
 
-    async fn has_fewer_open_than(&self, limit: usize) {
+    async fn wait_for_fewer_open_than(&self, limit: usize) {
         while self.open.borrow().len() >= limit {
             self.one_closed.notified().await;
         }
     }
 
-    pub(super) async fn has_room(&self) {
-        self.has_fewer_open_than(MAX_OPEN_REQUESTS).await;
+    pub(super) async fn wait_for_room(&self) {
+        self.wait_for_fewer_open_than(MAX_OPEN_REQUESTS).await;
     }
 
-    pub(super) async fn is_idle(&self) {
-        self.has_fewer_open_than(1).await;
+    pub(super) async fn wait_until_idle(&self) {
+        self.wait_for_fewer_open_than(1).await;
     }
 
     /// Cancels what is still open, and lets the writer finish.

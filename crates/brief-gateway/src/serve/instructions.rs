@@ -7,15 +7,10 @@ use brief_analysis::runtime::{Gate, task_named};
 use brief_db::{Db, File};
 use brief_syntax::ast::{self, Member};
 use brief_syntax::{Node, on_one_line};
-use indexmap::IndexMap;
-use smol_str::SmolStr;
 
-pub(super) fn write(
-    db: &dyn Db,
-    file: File,
-    gate: &Gate,
-    tools: &IndexMap<String, (SmolStr, SmolStr)>,
-) -> String {
+use crate::catalog::ToolNames;
+
+pub(super) fn write(db: &dyn Db, file: File, gate: &Gate, tools: &ToolNames) -> String {
     let task = task_named(db, file, &gate.task);
     let line = |node: Node<'_>| on_one_line(&node.to_string()).trim_end_matches(';').to_owned();
     let [mut goal, mut data, mut allowed, mut denied, mut once, mut steps, mut order]: [String; 7] =

@@ -239,10 +239,9 @@ impl Writer<'_> {
         reference: Option<String>,
         depth: usize,
     ) -> String {
-        let candidates =
+        let mut candidates =
             std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{stem}{number}")));
-        let name =
-            candidates.into_iter().find(|name| !self.taken.contains(name)).unwrap_or_default();
+        let name = candidates.find(|name| !self.taken.contains(name)).unwrap_or_default();
         self.taken.insert(name.clone());
         let is_referred_to = reference.is_some();
         self.references.extend(reference.map(|reference| (reference, name.clone())));
@@ -300,14 +299,10 @@ impl Writer<'_> {
         {
             let _ = write!(text, "@range({low}, {high}) ");
         }
-        let least = if ty == "String" {
-            "minLength"
-        } else if ty.starts_with("List") {
-            "minItems"
-        } else {
-            ""
-        };
-        if field::<u64>(schema, least).is_some_and(|least| least > 0) {
+        let is_positive = |key| field::<u64>(schema, key).is_some_and(|least| least > 0);
+        if (ty == "String" && is_positive("minLength"))
+            || (ty.starts_with("List<") && is_positive("minItems"))
+        {
             text += "@nonEmpty ";
         }
         let pattern =
