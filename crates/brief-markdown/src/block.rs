@@ -4,6 +4,7 @@ mod claims;
 mod evidence;
 mod items;
 mod labels;
+pub mod limits;
 mod locator;
 mod portable;
 
@@ -15,7 +16,7 @@ pub use locator::{CitedPath, Locator, LocatorKind};
 pub use portable::Portable;
 
 use crate::keyword::keywords;
-use crate::outline::{Role, Span, SpanKind};
+use crate::outline::Span;
 use crate::{Keyword, Outline, Slice, Written};
 
 pub const OUTCOME_MARKER: &str = "briefspec:outcome:v1";
@@ -215,7 +216,7 @@ pub struct Blocks<'t> {
 impl<'t> Blocks<'t> {
     pub fn read(outline: &Outline<'t>) -> Blocks<'t> {
         let mut found = Blocks::default();
-        let mut markers = outline.spans.iter().filter_map(|span| marker(outline, span)).peekable();
+        let mut markers = outline.markers().filter_map(marker).peekable();
         while let Some((opener, marker)) = markers.next() {
             let Marker::Opener(kind) = marker else {
                 found.stray_closers.push(opener);
@@ -246,11 +247,7 @@ enum Marker<'t> {
     Closer,
 }
 
-fn marker<'t>(outline: &Outline<'t>, span: &Span<'t>) -> Option<(Slice<'t>, Marker<'t>)> {
-    let line = || &outline.lines[outline.line_at(span.whole.range().start())];
-    if span.kind != SpanKind::Comment || line().role == Role::Quote {
-        return None;
-    }
+fn marker<'t>(span: &Span<'t>) -> Option<(Slice<'t>, Marker<'t>)> {
     let name = span.inner.take_while(|char| !char.is_whitespace());
     let rest = span.inner.after(name).trim();
     let is_whole = span.whole.text.ends_with("-->");

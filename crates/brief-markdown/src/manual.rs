@@ -89,11 +89,11 @@ fn passages<'t>(outline: &Outline<'t>) -> Vec<Passage<'t>> {
                 if is_beside { text.before(span.whole).trim() } else { text.part(&text.text[..0]) };
         }
         let (text, is_bullet) = unquoted(line, text);
-        let is_header = outline.lines.get(index + 1).is_some_and(is_table_rule);
+        let is_header = outline.lines.get(index + 1).is_some_and(Line::is_table_rule);
         is_in_table =
             text.text.contains('|') && (is_in_table || is_header || text.text.starts_with('|'));
         let whole = match line.role {
-            _ if text.is_empty() || is_table_rule(line) => None,
+            _ if text.is_empty() || line.is_table_rule() => None,
             Role::Blank => None,
             Role::Heading(level) => Some(Passage::Heading(level, prose(outline, text))),
             _ if is_in_table && is_header => Some(Passage::Header(cells(outline, text))),
@@ -153,11 +153,6 @@ fn code(block: &str) -> Passage<'_> {
     let (fence, body) = block.split_at(block.find(['\n', '\r']).unwrap_or(block.len()));
     let language = fence.trim_start_matches(marks).split_whitespace().next().unwrap_or_default();
     Passage::Code { language, body: body.trim_end_matches(marks) }
-}
-
-fn is_table_rule(line: &Line<'_>) -> bool {
-    let text = line.whole.text;
-    text.chars().all(|char| "|-: \t".contains(char)) && text.contains('|') && text.contains('-')
 }
 
 /// A `|` in a code span is meant as code, whether or not it was escaped.

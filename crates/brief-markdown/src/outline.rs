@@ -41,6 +41,12 @@ impl Line<'_> {
         let starts_with = |fence| self.content.text.starts_with(fence);
         self.role == Role::Code && (starts_with("```") || starts_with("~~~"))
     }
+
+    /// Whether it is the `|-|-|` under a table's first row.
+    pub(crate) fn is_table_rule(&self) -> bool {
+        let text = self.content.text;
+        text.chars().all(|char| "|-: \t".contains(char)) && text.contains('|') && text.contains('-')
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,6 +81,14 @@ impl<'t> Outline<'t> {
         let lines = text.lines().flat_map(|line| line.split('\r'));
         let lines = lines.map(|line| walk.line(source.part(line))).collect();
         Outline { source, lines, spans: walk.spans }
+    }
+
+    /// The comments that may open or close a block. One in a quote is only a mention.
+    pub(crate) fn markers(&self) -> impl Iterator<Item = &Span<'t>> {
+        self.spans.iter().filter(|span| {
+            span.kind == SpanKind::Comment
+                && self.lines[self.line_at(span.whole.range().start())].role != Role::Quote
+        })
     }
 
     /// The spans that start in `range`.

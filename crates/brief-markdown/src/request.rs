@@ -3,7 +3,7 @@
 use text_size::TextRange;
 
 use crate::keyword::{is_one_of, keywords};
-use crate::outline::{Line, Role, Span, SpanKind};
+use crate::outline::{Line, Role, Span};
 use crate::{Outline, Slice, Written};
 
 pub const CHANGE_MARKER: &str = "brief:spec-change:v1";
@@ -54,10 +54,8 @@ impl<'t> Request<'t> {
     /// The real ones of a text. One in code or in a quote is only a mention.
     pub fn all(outline: &Outline<'t>) -> Vec<Request<'t>> {
         let is_closer = |span: &&Span<'t>| span.inner.text == "/brief";
-        let markers = outline.spans.iter().filter(|span| {
-            span.kind == SpanKind::Comment
-                && (is_closer(span) || PREFIXES.iter().any(|it| span.inner.text.starts_with(it)))
-                && outline.lines[outline.line_at(span.whole.range().start())].role != Role::Quote
+        let markers = outline.markers().filter(|span| {
+            is_closer(span) || PREFIXES.iter().any(|it| span.inner.text.starts_with(it))
         });
         let (mut markers, mut requests) = (markers.peekable(), Vec::new());
         while let Some(opener) = markers.find(|span| !is_closer(span)) {

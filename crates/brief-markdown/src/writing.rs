@@ -1,8 +1,13 @@
 //! Markdown in which a text stays text, whatever it holds.
 
+/// Of text in the `.brief` language.
 pub fn code_block(text: &str) -> String {
+    fenced("brief", text)
+}
+
+pub fn fenced(language: &str, text: &str) -> String {
     let fence = "`".repeat(longest_backticks(text).max(2) + 1);
-    format!("{fence}brief\n{text}\n{fence}")
+    format!("{fence}{language}\n{text}\n{fence}")
 }
 
 pub fn code_span(text: &str) -> String {

@@ -30,7 +30,7 @@ pub(super) fn problems(db: &dyn Db, file: File, spec: &Spec<'_>, text: &str) -> 
     mode::check(spec, out);
     tasks::check(spec, out);
     contracts::check(db, file, spec, out);
-    snapshot::check(spec, out);
+    out.extend(snapshot::contradiction(spec));
     scope::check(spec, out);
     github::check(spec, out);
 

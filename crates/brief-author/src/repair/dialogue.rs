@@ -3,6 +3,7 @@
 use std::io;
 
 use brief_analysis::count;
+use brief_markdown::writing::fenced;
 
 use super::Bench;
 use super::reply::contract_in;
@@ -61,11 +62,9 @@ impl Dialogue<'_> {
     }
 }
 
-/// No text can close it early.
+/// A code block, as whole lines of a prompt.
 pub(crate) fn fence(language: &str, text: &str) -> String {
-    let longest = text.split(|char| char != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}{language}\n{}\n{fence}\n", text.trim_end())
+    fenced(language, text.trim_end()) + "\n"
 }
 
 pub(crate) fn bullets(problems: &[String]) -> String {

@@ -2,12 +2,9 @@
 
 use serde::Serialize;
 
+use super::limits::*;
 use super::{Block, FieldName, Kind, LocatorKind, Mode};
 use crate::Keyword;
-
-const MAX_OUTCOME: usize = 500;
-const MAX_LABEL: usize = 240;
-const MAX_LOCATOR: usize = 2048;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(untagged)]
@@ -29,12 +26,12 @@ pub struct OutcomeBrief {
     #[cfg_attr(test, schemars(length(min = 1, max = MAX_OUTCOME)))]
     outcome: String,
     human_action: Option<String>,
-    #[cfg_attr(test, schemars(length(min = 1, max = 5)))]
+    #[cfg_attr(test, schemars(length(min = 1, max = MAX_PROOFS)))]
     proof: Vec<Evidence>,
     gaps: Vec<String>,
-    #[cfg_attr(test, schemars(length(max = 3)))]
+    #[cfg_attr(test, schemars(length(max = MAX_ITEMS)))]
     next: Vec<String>,
-    #[cfg_attr(test, schemars(length(max = 3)))]
+    #[cfg_attr(test, schemars(length(max = MAX_ITEMS)))]
     open: Vec<String>,
 }
 
@@ -46,13 +43,13 @@ pub struct SessionCheckpoint {
     schema_version: &'static str,
     #[cfg_attr(test, schemars(extend("const" = "session-checkpoint")))]
     kind: &'static str,
-    #[cfg_attr(test, schemars(length(min = 1, max = 300)))]
+    #[cfg_attr(test, schemars(length(min = 1, max = MAX_HEADLINE)))]
     headline: String,
     #[serde(flatten)]
     body: Body,
-    #[cfg_attr(test, schemars(length(min = 1, max = 5)))]
+    #[cfg_attr(test, schemars(length(min = 1, max = MAX_PROOFS)))]
     proof: Vec<Evidence>,
-    #[cfg_attr(test, schemars(length(min = 1, max = 3)))]
+    #[cfg_attr(test, schemars(length(min = 1, max = MAX_ITEMS)))]
     next: Vec<String>,
 }
 
@@ -61,27 +58,27 @@ pub struct SessionCheckpoint {
 #[serde(tag = "mode", rename_all = "lowercase")]
 enum Body {
     Orient {
-        #[cfg_attr(test, schemars(length(min = 1, max = 1200)))]
+        #[cfg_attr(test, schemars(length(min = 1, max = MAX_PROSE)))]
         current_state: String,
         completed: Vec<String>,
         decisions: Vec<String>,
-        #[cfg_attr(test, schemars(length(max = 3)))]
+        #[cfg_attr(test, schemars(length(max = MAX_ITEMS)))]
         open: Vec<String>,
     },
     Teach {
-        #[cfg_attr(test, schemars(length(min = 1, max = 1200)))]
+        #[cfg_attr(test, schemars(length(min = 1, max = MAX_PROSE)))]
         mental_model: String,
-        #[cfg_attr(test, schemars(length(min = 1, max = 1200)))]
+        #[cfg_attr(test, schemars(length(min = 1, max = MAX_PROSE)))]
         why_it_matters: String,
         #[cfg_attr(test, schemars(length(min = 1)))]
         what_changed: Vec<String>,
-        #[cfg_attr(test, schemars(length(min = 1, max = 1200)))]
+        #[cfg_attr(test, schemars(length(min = 1, max = MAX_PROSE)))]
         example: String,
         #[cfg_attr(test, schemars(length(min = 1)))]
         watch_outs: Vec<String>,
     },
     Spoken {
-        #[cfg_attr(test, schemars(length(max = 2400)))]
+        #[cfg_attr(test, schemars(length(max = MAX_SCRIPT)))]
         script: Option<String>,
     },
 }
@@ -92,7 +89,7 @@ enum Body {
 struct Evidence {
     #[cfg_attr(test, schemars(extend("enum" = KINDS)))]
     kind: &'static str,
-    #[cfg_attr(test, schemars(length(min = 1, max = MAX_LABEL)))]
+    #[cfg_attr(test, schemars(length(min = 1, max = MAX_DESCRIPTION)))]
     label: String,
     #[cfg_attr(test, schemars(length(min = 1, max = MAX_LOCATOR)))]
     locator: String,
@@ -188,7 +185,7 @@ impl Evidence {
         let words = text.replacen(tag, "", 1).split_whitespace().collect::<Vec<_>>().join(" ");
         Some(Evidence {
             kind: KINDS.into_iter().find(|it| Some(*it) == stated).unwrap_or(kind),
-            label: shorten(&words, MAX_LABEL),
+            label: shorten(&words, MAX_DESCRIPTION),
             locator: shorten(target, MAX_LOCATOR),
             basis: evidence.basis().name(),
             result: evidence.finding().name(),

@@ -349,10 +349,9 @@ fn add_listed<'t>(outline: &Outline<'t>, source: Slice<'t>, checks: &mut Vec<Che
             between,
             &["prints", "outputs", "shows", "returns", "gives", "输出", "返回", "显示", "打印"],
         );
-        checks
-            .last_mut()
-            .into_iter()
-            .for_each(|check| check.output = is_output.then_some(span.inner));
+        if let Some(check) = checks.last_mut() {
+            check.output = is_output.then_some(span.inner);
+        }
         break;
     }
 }

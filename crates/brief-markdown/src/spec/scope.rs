@@ -118,12 +118,10 @@ pub(super) fn read<'t>(
 
 /// A line without a table's bars or a code block's comment; `None` if it is only a frame.
 fn entry_text<'t>(line: &Line<'t>, next: Option<&Line<'t>>) -> Option<Slice<'t>> {
-    let is_table_rule = |line: &Line<'_>| {
-        let text = line.content.text;
-        text.contains('|') && text.contains('-') && text.chars().all(|it| "|-: ".contains(it))
-    };
+    if line.is_fence() || line.is_table_rule() || next.is_some_and(Line::is_table_rule) {
+        return None;
+    }
     let text = match line.role {
-        _ if line.is_fence() || is_table_rule(line) || next.is_some_and(is_table_rule) => None?,
         Role::Code => line.content.take_while(|char| char != '#').trim(),
         _ => line.content.trim_also(&['|']),
     };

@@ -8,7 +8,7 @@ use brief_markdown::spec::Spec;
 
 use crate::Diagnostic;
 use crate::markdown::outline_of;
-use crate::markdown::root::{normalize, root_of};
+use crate::markdown::root::{SPEC_PATH, normalize, root_of};
 use crate::registry::block::DANGLING_PROOF;
 use crate::wording::{clip, count};
 
@@ -91,7 +91,7 @@ pub fn missing_line(db: &dyn Db, file: File, cited: CitedPath<'_>) -> Option<Str
 
 /// Whether the project's spec has this task. `None` without a spec.
 pub fn has_spec_task(db: &dyn Db, root: &Path, number: u64) -> Option<bool> {
-    let spec = db.file(&root.join(".project_wiki/PROJECT_SPEC.md"));
+    let spec = db.file(&root.join(SPEC_PATH));
     let outline = outline_of(db, spec).filter(|_| spec.exists(db))?;
     Some(Spec::read(&outline).tasks.iter().any(|task| task.id.number == number))
 }

@@ -1,5 +1,6 @@
 //! The form of one item of proof.
 
+use brief_markdown::block::limits::{MAX_DESCRIPTION, MAX_LOCATOR};
 use brief_markdown::block::{Evidence, Finding, LocatorKind};
 use brief_markdown::{Keyword, Written};
 
@@ -7,9 +8,6 @@ use crate::Diagnostic;
 use crate::markdown::list_names;
 use crate::registry::block::{BAD_TAG, NO_LOCATOR, TOO_LONG};
 use crate::wording::{clip, closest};
-
-const MAX_DESCRIPTION: usize = 240;
-const MAX_LOCATOR: usize = 2048;
 
 pub(super) fn check(evidence: &Evidence<'_>, out: &mut Vec<Diagnostic>) {
     let range = evidence.source.range();

@@ -1,6 +1,9 @@
 //! How much a field may hold, and what a script may not.
 
 use brief_markdown::Keyword;
+use brief_markdown::block::limits::{
+    MAX_HEADLINE, MAX_ITEMS, MAX_OUTCOME, MAX_PROOFS, MAX_PROSE, MAX_SCRIPT,
+};
 use brief_markdown::block::{Block, Field, FieldName};
 
 use crate::registry::block::{
@@ -14,8 +17,8 @@ const MAX_SCRIPT_WORDS: usize = 240;
 
 fn max_items(name: FieldName) -> Option<usize> {
     match name {
-        FieldName::Proof | FieldName::ScreenOnlyProof => Some(5),
-        FieldName::Next | FieldName::Open => Some(3),
+        FieldName::Proof | FieldName::ScreenOnlyProof => Some(MAX_PROOFS),
+        FieldName::Next | FieldName::Open => Some(MAX_ITEMS),
         _ => None,
     }
 }
@@ -23,10 +26,10 @@ fn max_items(name: FieldName) -> Option<usize> {
 fn max_characters(name: FieldName) -> Option<(usize, &'static Rule)> {
     use FieldName::*;
     match name {
-        Outcome => Some((500, &LONG_OUTCOME)),
-        Headline => Some((300, &TOO_LONG)),
-        CurrentState | MentalModel | WhyItMatters | Example => Some((1200, &TOO_LONG)),
-        Script => Some((2400, &TOO_LONG)),
+        Outcome => Some((MAX_OUTCOME, &LONG_OUTCOME)),
+        Headline => Some((MAX_HEADLINE, &TOO_LONG)),
+        CurrentState | MentalModel | WhyItMatters | Example => Some((MAX_PROSE, &TOO_LONG)),
+        Script => Some((MAX_SCRIPT, &TOO_LONG)),
         _ => None,
     }
 }

@@ -10,7 +10,6 @@ use brief_policy::{Act, Grant, ScopeRule, Scopes, Stated, SyncPolicy, repository
 use super::edits::with_spec;
 use super::github::invalid_value;
 use super::scope::pattern_of;
-
 use crate::markdown::root::normalize;
 
 pub struct Charter {

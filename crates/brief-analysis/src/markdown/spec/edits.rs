@@ -1,8 +1,7 @@
 //! The edits that the Steward makes of its own accord. Each keeps every other byte.
 
 use brief_markdown::spec::{SectionName, Spec, TaskId};
-use brief_markdown::{Document, Outline};
-use text_size::TextRange;
+use brief_markdown::{Document, Outline, Slice};
 
 use super::{patch, snapshot};
 use crate::Edit;
@@ -50,21 +49,18 @@ pub(super) fn with_snapshot_moved(text: String) -> String {
     let edits = with_spec(&text, |spec, _| {
         let ((first, last), task) = spec.snapshot.range.zip(spec.current_task())?;
         snapshot::contradiction(spec)?;
-        let (phase, place) =
-            (spec.phase(task), |id: TaskId<'_>| -> TextRange { id.source.range() });
+        let phase = spec.phase(task);
         let later = spec.tasks.iter().skip_while(|it| it.id.number != task.id.number);
         let end = later.take_while(|it| spec.phase(it) == phase).last()?;
-        let mut edits = vec![(place(first), task.id.source)];
-        edits.extend((place(last) != place(first)).then_some((place(last), end.id.source)));
-        edits.extend(
-            spec.snapshot.phase.filter(|it| !it.text.is_empty()).map(|it| it.range()).zip(phase),
-        );
-        Some(
-            edits
-                .into_iter()
-                .map(|(range, it)| Edit { range, text: it.text.into() })
-                .collect::<Vec<_>>(),
-        )
+        let edit =
+            |old: Slice<'_>, new: Slice<'_>| Edit { range: old.range(), text: new.text.into() };
+        let mut edits = vec![edit(first.source, task.id.source)];
+        if last.source != first.source {
+            edits.push(edit(last.source, end.id.source));
+        }
+        let stated = spec.snapshot.phase.filter(|it| !it.text.is_empty());
+        edits.extend(stated.zip(phase).map(|(old, new)| edit(old, new)));
+        Some(edits)
     });
     edits.map(|edits| Edit::apply(&edits, &text)).unwrap_or(text)
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use brief_db::{Db, File};
+use brief_markdown::Keyword;
 use brief_markdown::spec::{Check, PolicyKey, SectionName, Spec, Statement};
-use brief_markdown::{Keyword, Slice};
 use brief_policy::SyncPolicy;
 
 use super::charter::Charter;
@@ -115,7 +115,7 @@ impl Plan {
             errors,
             unenforced,
             closed_because,
-            unpermitted_release: release.map(|it: Slice<'_>| it.text.into()),
+            unpermitted_release: release.map(|it| it.text.into()),
             is_chinese: is_chinese(&sections[&SectionName::Goal])
                 || spec.section(SectionName::Goal).is_some_and(|it| is_chinese(it.title.text)),
             sections,

@@ -1,8 +1,7 @@
 //! Scopes that conflict, or that do not compile to globs from the project's root.
 
-use brief_markdown::Keyword;
-use brief_markdown::Slice;
 use brief_markdown::spec::{ScopeEntry, SectionName, Spec};
+use brief_markdown::{Keyword, Slice};
 use brief_policy::Glob;
 use rustc_hash::FxHashMap;
 

@@ -6,10 +6,6 @@ use crate::Diagnostic;
 use crate::registry::spec::STALE_SNAPSHOT;
 use crate::wording::clip;
 
-pub(super) fn check(spec: &Spec<'_>, out: &mut Vec<Diagnostic>) {
-    out.extend(contradiction(spec));
-}
-
 pub(super) fn contradiction(spec: &Spec<'_>) -> Option<Diagnostic> {
     let (first, last) = spec.snapshot.range.filter(|_| !spec.tasks.is_empty())?;
     let position = |number| spec.tasks.iter().position(|task| task.id.number == number);

@@ -1,7 +1,7 @@
 //! What makes a change to the spec wait for the user: all that cannot be shown to ask as much of the agent as
 //! before, and to permit no more.
 
-use brief_markdown::spec::{ContractLink, ScopeEntry, SectionName, Spec, Statement, Task};
+use brief_markdown::spec::{ScopeEntry, SectionName, Spec, Statement, Task};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::charter::Charter;
@@ -97,7 +97,9 @@ pub(super) fn between<'t>(
         (!before.sync.holds(&after.sync), Widening::GrantsRemoteRight),
     ];
     for (holds, widening) in tests {
-        all.extend((holds && !all.contains(&widening)).then_some(widening));
+        if holds && !all.contains(&widening) {
+            all.push(widening);
+        }
     }
     all.extend(allowed.into_iter().map(|it| Widening::Allows(it.into())));
     all.extend(unprotected.into_iter().map(|it| Widening::Unprotects(it.into())));
@@ -115,16 +117,13 @@ fn keeps_validation<'t>(old: &Spec<'t>, new: &Spec<'t>) -> bool {
     }
 }
 
+fn contracts<'t>(task: &Task<'t>) -> impl Iterator<Item = &'t str> {
+    task.contracts.iter().map(|link| link.source.text)
+}
+
 fn of_tasks<'t>(old: &Spec<'t>, new: &Spec<'t>) -> Vec<Widening> {
     let by_number: FxHashMap<u64, &Task<'t>> =
         new.tasks.iter().map(|it| (it.id.number, it)).collect();
-    let contracts = |task: &Task<'t>| {
-        task.contracts
-            .iter()
-            .map(|it: &ContractLink<'t>| it.source.text)
-            .collect::<Vec<_>>()
-            .into_iter()
-    };
     let changed = old.tasks.iter().filter_map(|before| {
         let id = before.id.source.text.into();
         let Some(after) = by_number.get(&before.id.number) else {
@@ -132,13 +131,17 @@ fn of_tasks<'t>(old: &Spec<'t>, new: &Spec<'t>) -> Vec<Widening> {
         };
         // A first check takes the judge's place.
         let has_check = |task: &Task<'t>| commands(&task.checks).next().is_some();
+        // The judge reads all that stands below a task with no check.
+        let adds_no_words = || {
+            let words = texts(new.details(after)).filter(|it| !it.contains(".brief"));
+            keeps(words, texts(old.details(before)))
+        };
         let is_kept = before.title.text == after.title.text
             && has_check(before) == has_check(after)
             && keeps(commands(&before.checks), commands(&after.checks))
             && keeps(contracts(before), contracts(after))
             && keeps(texts(old.details(before)), texts(new.details(after)))
- // The judge reads all that stands below a task with no check.
- && (has_check(after) || keeps(texts(new.details(after)).filter(|it| !it.contains(".brief")), texts(old.details(before))));
+            && (has_check(after) || adds_no_words());
         (!is_kept).then_some(Widening::RewritesTask(id))
     });
     let mut all: Vec<Widening> = changed.collect();
