@@ -10,7 +10,7 @@ mod values;
 use brief_analysis::Edit;
 use brief_analysis::semantic::{Context, Draft, Scope, SymbolKind, scope_of};
 use brief_db::{Db, File, FileKind};
-use brief_syntax::{Element, Kind};
+use brief_syntax::{Element, Kind, Node, Token};
 use text_size::{TextRange, TextSize};
 
 use crate::keywords::{KEYWORDS, Position};
@@ -217,18 +217,16 @@ impl Completer<'_> {
     /// The stand-in is where a keyword belongs, so the parser could make nothing of it.
     fn unparsed(&mut self) {
         let [.., holder, junk] = self.path.nodes[..] else { return };
+        let before = &self.file.text(self.db)[..self.path.token.range().start().into()];
         // `{ name }` is no record yet.
-        let before = self.file.text(self.db)[..self.path.token.range().start().into()].trim_end();
-        if before.ends_with(['{', ','])
+        if before.trim_end().ends_with(['{', ','])
             && self.path.nearest(Kind::Step).or(self.path.nearest(Kind::Test)).is_some()
             && holder.kind() != Kind::Mock
         {
             return self.members(self.context_with(": 0"));
         }
         // Only the first word of a line starts something.
-        let starts_line = self.file.text(self.db)[..self.path.token.range().start().into()]
-            .trim_end_matches([' ', '\t'])
-            .ends_with(['\n', '\r']);
+        let starts_line = before.trim_end_matches([' ', '\t']).ends_with(['\n', '\r']);
         if self.path.before_in(junk).next().is_some() && !starts_line {
             return;
         }
@@ -247,14 +245,8 @@ impl Completer<'_> {
             Kind::Task => {
                 self.keywords(&[Position::Member]);
                 let single = [Kind::Goal, Kind::Effects, Kind::Extras, Kind::Provides];
-                let present = holder.children().filter(|child| single.contains(&child.kind()));
-                for member in present.filter_map(|child| {
-                    if let Element::Node(node) = child {
-                        node.first::<brief_syntax::Token<'_>>()
-                    } else {
-                        None
-                    }
-                }) {
+                let present = holder.all::<Node<'_>>().filter(|it| single.contains(&it.kind()));
+                for member in present.filter_map(|it| it.first::<Token<'_>>()) {
                     self.items.retain(|item| item.label != member.text());
                 }
             }
@@ -284,7 +276,7 @@ impl Completer<'_> {
     }
 
     /// What the string of an import or of a `forbids` entry may hold.
-    fn names_in_quotes(&mut self, node: brief_syntax::Node<'_>) {
+    fn names_in_quotes(&mut self, node: Node<'_>) {
         match node.children().next().map(Element::kind) {
             Some(Kind::ImportKw) => self.skills_to_import(),
             Some(Kind::SkillKw) => self.skills_to_forbid(),

@@ -1,6 +1,6 @@
 //! What each token is, for colouring.
 
-use brief_analysis::semantic::{SymbolKind, index_of, trees_of};
+use brief_analysis::semantic::{SymbolKind, index_of};
 use brief_db::{Db, File};
 use brief_syntax::{Element, Kind, Node, Token};
 use text_size::TextRange;
@@ -35,22 +35,16 @@ pub fn highlight(db: &dyn Db, file: File, range: TextRange) -> Vec<Highlight> {
         [occurrences.partition_point(|it| it.range.end() < range.start())..]
         .iter()
         .peekable();
-    for root in trees_of(db, file).filter(|root| root.range().intersect(range).is_some()) {
-        walk(root, range, &mut |parent, element| {
-            let Element::Token(token) = element else { return };
-            while occurrences.next_if(|it| it.range.start() < token.range().start()).is_some() {}
-            let named = occurrences.peek().filter(|it| it.range == token.range());
-            let kind = named
-                .map(|it| HighlightKind::Symbol(it.symbol.kind))
-                .or_else(|| by_syntax(parent, token));
-            let is_definition = named.is_some_and(|it| it.extent.is_some());
-            highlights.extend(kind.map(|kind| Highlight {
-                range: token.range(),
-                kind,
-                is_definition,
-            }));
-        });
-    }
+    walk(db, file, range, |parent, element| {
+        let Element::Token(token) = element else { return };
+        while occurrences.next_if(|it| it.range.start() < token.range().start()).is_some() {}
+        let named = occurrences.peek().filter(|it| it.range == token.range());
+        let kind = named
+            .map(|it| HighlightKind::Symbol(it.symbol.kind))
+            .or_else(|| by_syntax(parent, token));
+        let is_definition = named.is_some_and(|it| it.extent.is_some());
+        highlights.extend(kind.map(|kind| Highlight { range: token.range(), kind, is_definition }));
+    });
     highlights
 }
 

@@ -1,6 +1,6 @@
 //! The types of bindings, and the parameters that arguments are for.
 
-use brief_analysis::semantic::{Type, index_of, scope_of, trees_of};
+use brief_analysis::semantic::{Type, index_of, scope_of};
 use brief_db::{Db, File};
 use brief_syntax::ast::{self, Expr};
 use brief_syntax::{Element, Kind};
@@ -25,44 +25,38 @@ pub enum InlayKind {
 pub fn inlay_hints(db: &dyn Db, file: File, range: TextRange) -> Vec<InlayHint> {
     let Language::Brief = language(db, file) else { return Vec::new() };
     let (index, scope, mut hints) = (index_of(db, file), scope_of(db, file), Vec::new());
-    for root in trees_of(db, file).filter(|root| root.range().intersect(range).is_some()) {
-        walk(root, range, &mut |parent, element| match element {
-            // A literal or a named record shows its type already.
-            Element::Token(name)
-                if name.kind() == Kind::Name
-                    && parent.kind() == Kind::Let
-                    && parent.ty().is_none() =>
+    walk(db, file, range, |parent, element| match element {
+        // A literal or a named record shows its type already.
+        Element::Token(name)
+            if name.kind() == Kind::Name && parent.kind() == Kind::Let && parent.ty().is_none() =>
+        {
+            let is_plain = matches!(parent.expr(), Some(Expr::Literal(_) | Expr::Record(_)));
+            let ty = index
+                .type_of_binding(name.range())
+                .filter(|ty| !is_plain && *ty.plain() != Type::Unknown);
+            hints.extend(ty.map(|ty| InlayHint {
+                offset: name.range().end(),
+                label: format!(": {ty}"),
+                kind: InlayKind::Type,
+            }));
+        }
+        Element::Node(list) if list.kind() == Kind::ArgList && parent.kind() == Kind::Perform => {
+            let Some((.., function)) = callee(scope, parent) else { return };
+            let positional =
+                list.all::<ast::Argument<'_>>().take_while(|argument| argument.name.is_none());
+            for (argument, name) in positional
+                .zip(function.parameters.keys())
+                .filter(|(it, name)| !is_called(it.value, name))
             {
-                let is_plain = matches!(parent.expr(), Some(Expr::Literal(_) | Expr::Record(_)));
-                let ty = index
-                    .type_of_binding(name.range())
-                    .filter(|ty| !is_plain && *ty.plain() != Type::Unknown);
-                hints.extend(ty.map(|ty| InlayHint {
-                    offset: name.range().end(),
-                    label: format!(": {ty}"),
-                    kind: InlayKind::Type,
-                }));
+                hints.push(InlayHint {
+                    offset: argument.value.range().start(),
+                    label: format!("{name}:"),
+                    kind: InlayKind::Parameter,
+                });
             }
-            Element::Node(list)
-                if list.kind() == Kind::ArgList && parent.kind() == Kind::Perform =>
-            {
-                let Some((.., function)) = callee(scope, parent) else { return };
-                let positional =
-                    list.all::<ast::Argument<'_>>().take_while(|argument| argument.name.is_none());
-                for (argument, name) in positional
-                    .zip(function.parameters.keys())
-                    .filter(|(it, name)| !is_called(it.value, name))
-                {
-                    hints.push(InlayHint {
-                        offset: argument.value.range().start(),
-                        label: format!("{name}:"),
-                        kind: InlayKind::Parameter,
-                    });
-                }
-            }
-            _ => {}
-        });
-    }
+        }
+        _ => {}
+    });
     hints.retain(|hint| range.contains_inclusive(hint.offset));
     hints.sort_by_key(|hint| hint.offset);
     hints

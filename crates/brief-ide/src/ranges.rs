@@ -1,6 +1,5 @@
 //! What can be folded, and how a selection grows.
 
-use brief_analysis::semantic::trees_of;
 use brief_db::{Db, File, lines_of};
 use brief_syntax::{Element, Kind};
 use text_size::{TextRange, TextSize};
@@ -26,60 +25,46 @@ pub fn folds(db: &dyn Db, file: File) -> Vec<Fold> {
             let end = entry.extent.start() + TextSize::of(text[entry.extent].trim_end());
             folds.push(Fold::Region(lines.line_of(entry.extent.start()), lines.line_of(end)));
         }),
-        Language::Brief => {
-            let (mut comments, mut imports) = (Vec::new(), Vec::new());
-            for root in trees_of(db, file) {
-                let mut openers = Vec::new();
-                walk(root, root.range(), &mut |parent, element| {
-                    let line = || lines.line_of(element.range().start());
-                    match (element, element.kind()) {
-                        (_, Kind::Import) => imports.push(line()),
-                        (_, Kind::Comment)
-                            if text[lines.range(text, line())].trim_start().starts_with("//") =>
-                        {
-                            comments.push(line())
-                        }
-                        (
-                            Element::Token(_),
-                            Kind::LeftBrace | Kind::LeftBracket | Kind::LeftParen,
-                        ) => openers.push((parent.range(), line())),
-                        // The closing bracket stays visible.
-                        (
-                            Element::Token(_),
-                            Kind::RightBrace | Kind::RightBracket | Kind::RightParen,
-                        ) => {
-                            while openers
-                                .pop_if(|(node, _)| !node.contains_range(parent.range()))
-                                .is_some()
-                            {}
-                            let opener = openers.pop_if(|(node, _)| *node == parent.range());
-                            folds.extend(
-                                opener.map(|(_, first)| {
-                                    Fold::Region(first, line().saturating_sub(1))
-                                }),
-                            );
-                        }
-                        _ => {}
-                    }
-                });
-            }
-            folds.extend(
-                comments
-                    .chunk_by(|a, b| a + 1 == *b)
-                    .map(|run| Fold::Comment(run[0], run[run.len() - 1])),
-            );
-            folds.extend(
-                imports
-                    .chunk_by(|a, b| a + 2 >= *b)
-                    .map(|run| Fold::Imports(run[0], run[run.len() - 1])),
-            );
-        }
+        Language::Brief => folds = source_folds(db, file),
     }
     let span = |&(Fold::Region(first, last)
                 | Fold::Comment(first, last)
                 | Fold::Imports(first, last)): &Fold| (first, last);
     folds.retain(|fold| span(fold).0 < span(fold).1);
     folds.sort_by_key(span);
+    folds
+}
+
+fn source_folds(db: &dyn Db, file: File) -> Vec<Fold> {
+    let (text, lines) = (file.text(db), lines_of(db, file));
+    let (mut folds, mut openers) = (Vec::new(), Vec::new());
+    let (mut comments, mut imports) = (Vec::new(), Vec::new());
+    walk(db, file, TextRange::up_to(TextSize::of(text)), |parent, element| {
+        let line = || lines.line_of(element.range().start());
+        match (element, element.kind()) {
+            (_, Kind::Import) => imports.push(line()),
+            (_, Kind::Comment)
+                if text[lines.range(text, line())].trim_start().starts_with("//") =>
+            {
+                comments.push(line())
+            }
+            (Element::Token(_), Kind::LeftBrace | Kind::LeftBracket | Kind::LeftParen) => {
+                openers.push((parent.range(), line()))
+            }
+            // The closing bracket stays visible.
+            (Element::Token(_), Kind::RightBrace | Kind::RightBracket | Kind::RightParen) => {
+                while openers.pop_if(|(node, _)| !node.contains_range(parent.range())).is_some() {}
+                let opener = openers.pop_if(|(node, _)| *node == parent.range());
+                folds
+                    .extend(opener.map(|(_, first)| Fold::Region(first, line().saturating_sub(1))));
+            }
+            _ => {}
+        }
+    });
+    let comments = comments.chunk_by(|a, b| a + 1 == *b);
+    folds.extend(comments.map(|run| Fold::Comment(run[0], run[run.len() - 1])));
+    let imports = imports.chunk_by(|a, b| a + 2 >= *b);
+    folds.extend(imports.map(|run| Fold::Imports(run[0], run[run.len() - 1])));
     folds
 }
 

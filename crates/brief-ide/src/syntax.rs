@@ -102,16 +102,23 @@ pub(crate) fn usable_skills(scope: &Scope, task: Option<Node<'_>>) -> Vec<String
     skills.iter().map(ToString::to_string).collect()
 }
 
-/// Calls `visit` on each element that touches `range`, parents first.
+/// Calls `visit` on each element of `file` that touches `range`, with its parent, parents first.
 pub(crate) fn walk<'a>(
-    node: Node<'a>,
+    db: &'a dyn Db,
+    file: File,
     range: TextRange,
-    visit: &mut impl FnMut(Node<'a>, Element<'a>),
+    mut visit: impl FnMut(Node<'a>, Element<'a>),
 ) {
+    for root in trees_of(db, file).filter(|root| root.range().intersect(range).is_some()) {
+        walk_in(root, range, &mut visit);
+    }
+}
+
+fn walk_in<'a>(node: Node<'a>, range: TextRange, visit: &mut impl FnMut(Node<'a>, Element<'a>)) {
     for child in node.children().filter(|child| child.range().intersect(range).is_some()) {
         visit(node, child);
         if let Element::Node(inner) = child {
-            walk(inner, range, visit);
+            walk_in(inner, range, visit);
         }
     }
 }
