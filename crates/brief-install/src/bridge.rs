@@ -11,7 +11,7 @@ use crate::{Machine, Target};
 pub(crate) const CLOUD_MARKER: &str = "COPILOT_AGENT_PROMPT";
 pub(crate) const FOLDER: &str = ".github/brief/";
 /// Its name in a release, beside `brief`.
-pub(crate) const RELEASED_NAME: &str = "brief-hook-linux-x86_64";
+const RELEASED_NAME: &str = "brief-hook-linux-x86_64";
 
 const X86_64: u64 = 62;
 const INTERPRETER_SEGMENT: u64 = 3;

@@ -118,12 +118,18 @@ impl<'a> HookFile<'a> {
             let (event, list) = (entry.event.clone(), entry.list.clone());
             self.remove(entry);
             let was_there = original_hooks.as_ref().is_some_and(|it| it.get(&event).is_some());
-            if !was_there && is_hollow(&list.children()) {
-                hooks.get(&event).into_iter().for_each(|it| it.remove());
+            if !was_there
+                && is_hollow(&list.children())
+                && let Some(property) = hooks.get(&event)
+            {
+                property.remove();
             }
         }
-        if original_hooks.is_none() && is_hollow(&hooks.children()) {
-            hooks.parent().into_iter().for_each(|property| property.remove());
+        if original_hooks.is_none()
+            && is_hollow(&hooks.children())
+            && let Some(property) = hooks.parent()
+        {
+            property.remove();
         }
     }
 

@@ -16,10 +16,10 @@ pub struct Machine {
     pub(crate) home: PathBuf,
     pub(crate) state: PathBuf,
     /// A host that is not here has its usual one.
-    pub(crate) host_homes: Vec<(Host, PathBuf)>,
+    host_homes: Vec<(Host, PathBuf)>,
     /// Where `brief` is, and with it the rest of its release.
     pub(crate) release: PathBuf,
-    pub(crate) search_path: Vec<PathBuf>,
+    search_path: Vec<PathBuf>,
 }
 
 impl Machine {

@@ -152,7 +152,7 @@ pub(super) fn put(
             Some(value)
         }
     };
-    new.into_iter().for_each(|value| {
-        holder.insert(place.unwrap_or(holder.len()), (name.to_string().into(), value))
-    });
+    if let Some(value) = new {
+        holder.insert(place.unwrap_or(holder.len()), (name.to_string().into(), value));
+    }
 }

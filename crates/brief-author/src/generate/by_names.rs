@@ -105,7 +105,6 @@ fn contract(
     description: &str,
     skills: &IndexSet<usize>,
     [allowed, denied]: [&IndexSet<String>; 2],
-
     mentioned: &[String],
 ) -> String {
     let skills = || skills.iter().map(|&skill| &catalog.skills[skill]);

@@ -26,12 +26,15 @@ pub(super) fn explain(db: &Database, command: &str, as_json: bool) -> io::Result
     let operations =
         reading.operations.iter().map(|it| (&it.spelling, it.act.phrase(), it.repository()));
     if as_json {
+        let remote = operations.map(
+            |(by, does, repository)| json!({ "by": by, "does": does, "repository": repository }),
+        );
         json::print_json(&json!({
             "commands": commands,
             "line": denial.as_ref().and_then(|it| it.line),
             "partial": script.is_partial,
             "reason": denial.as_ref().map(ToString::to_string),
-            "remote": operations.map(|(by, does, repository)| json!({ "by": by, "does": does, "repository": repository })).collect::<Vec<_>>(),
+            "remote": remote.collect::<Vec<_>>(),
             "rule": denial.as_ref().map(|it| it.rule),
             "supervised": !guards.is_empty(),
             "verdict": if denial.is_some() { "deny" } else { "allow" },

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::usage;
 use crate::cli::{Change, Install, InstallScope};
+use crate::render::json::print_json;
 use crate::render::print;
 
 pub(super) fn install(db: &Database, arguments: Install) -> io::Result<bool> {
@@ -85,5 +86,5 @@ pub(super) fn print_by_host(results: &[impl Serialize]) -> io::Result<()> {
         [one] => serde_json::to_value(one)?,
         all => serde_json::to_value(all)?,
     };
-    print(|out| writeln!(out, "{value:#}"))
+    print_json(&value)
 }

@@ -1,4 +1,4 @@
-//! `brief serve`, `brief connect` and `brief state reset`.
+//! `brief serve` and `brief connect`.
 
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
@@ -56,12 +56,8 @@ pub(super) fn connect(
     let mut words =
         vec![text(&std::env::current_exe()?)?, "serve".into(), text(contract.file.path(db))?];
     words.extend(["--task".into(), gate.task.to_string()]);
-    words.extend(
-        [("--draft", choice.draft), ("--new-run", *new_run)]
-            .iter()
-            .filter(|it| it.1)
-            .map(|it| it.0.into()),
-    );
+    words.extend(choice.draft.then(|| "--draft".into()));
+    words.extend(new_run.then(|| "--new-run".into()));
     print(|out| {
         for (index, each) in
             host.as_ref().map_or(Host::value_variants(), std::slice::from_ref).iter().enumerate()
@@ -83,22 +79,4 @@ pub(super) fn connect(
         Ok(())
     })?;
     Ok(true)
-}
-
-pub(super) fn reset(db: &Database, path: &Path, task: Option<&str>) -> io::Result<bool> {
-    let contract = Contract::one(db, Some(path), task)?;
-    contract.require_sound(&[])?;
-    let tasks = if task.is_some() { vec![contract.task(task)?] } else { contract.task_names() };
-    let mut has_reset = false;
-    for task in tasks {
-        if contract.shared_run(task)?.reset()? {
-            has_reset = true;
-            print(|out| writeln!(out, "Started a new run of {task}."))?;
-        }
-    }
-    if has_reset {
-        Ok(true)
-    } else {
-        Err(io::Error::other(format!("`{}` has had no run to reset", path.display())))
-    }
 }

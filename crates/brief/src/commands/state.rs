@@ -7,6 +7,7 @@ use brief_analysis::{clip, count};
 use brief_db::{Configuration, Database, Db};
 use brief_state::{Host, SessionFolder};
 
+use super::contract::Contract;
 use crate::cli::State;
 use crate::render::{json, note, print};
 
@@ -14,7 +15,7 @@ pub(super) fn state(db: &Database, command: State) -> io::Result<bool> {
     match command {
         State::List { json } => list(json),
         State::Prune { older_than, logs, dry_run } => prune(db, older_than, logs, dry_run),
-        State::Reset { run: Some(run), task, .. } => super::serve::reset(db, &run, task.as_deref()),
+        State::Reset { run: Some(run), task, .. } => reset_run(db, &run, task.as_deref()),
         State::Reset { session, runtime, .. } => forget(&session.unwrap_or_default(), runtime),
     }
 }
@@ -83,6 +84,24 @@ fn prune(db: &Database, days: Option<u32>, with_logs: bool, is_dry: bool) -> io:
         )
     })?;
     Ok(true)
+}
+
+fn reset_run(db: &Database, path: &Path, task: Option<&str>) -> io::Result<bool> {
+    let contract = Contract::one(db, Some(path), task)?;
+    contract.require_sound(&[])?;
+    let tasks = if task.is_some() { vec![contract.task(task)?] } else { contract.task_names() };
+    let mut has_reset = false;
+    for task in tasks {
+        if contract.shared_run(task)?.reset()? {
+            has_reset = true;
+            print(|out| writeln!(out, "Started a new run of {task}."))?;
+        }
+    }
+    if has_reset {
+        Ok(true)
+    } else {
+        Err(io::Error::other(format!("`{}` has had no run to reset", path.display())))
+    }
 }
 
 fn forget(id: &str, host: Option<Host>) -> io::Result<bool> {
