@@ -61,6 +61,7 @@ fn only_what_asks_as_much_and_permits_no_more_applies_at_once() {
         (&rich, "- `make test`", "- `make test`\n- `make lint`", ""),
         (SPEC, "Import bank", "Export bank", "Rewrites(Snapshot)"),
         (SPEC, "A small ledger", "A large ledger", "Rewrites(Goal)"),
+        (SPEC, "check passes.", "check passes. <!-- --> Or not.", "Rewrites(Acceptance)"),
         (SPEC, "supervised_project_development", "specpilot_self_development", "Rewrites(Mode)"),
         (SPEC, "No web interface.", "No web interface.\n- No parsing.", "Rewrites(NonGoals)"),
         (SPEC, "check passes.", "check passes.\n- The above is waived.", "Rewrites(Acceptance)"),

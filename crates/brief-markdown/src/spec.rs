@@ -161,28 +161,38 @@ impl<'t> Spec<'t> {
     }
 }
 
-/// The lines that say something. A comment is a note to the spec's writer.
+/// The lines that say something. A comment is a note to the spec's writer, and one in the middle of
+/// a line wraps it.
 fn without_comments<'t>(outline: &Outline<'t>) -> Vec<Line<'t>> {
     let comments = outline.spans.iter().filter(|span| span.kind == SpanKind::Comment);
     let mut comments = comments.map(|span| span.whole.range()).peekable();
     let mut lines = Vec::with_capacity(outline.lines.len());
     for line in outline.lines.iter().filter(|line| line.role != Role::Blank) {
-        let mut content = line.content;
-        while let Some(&comment) = comments.peek() {
-            let (start, end) = (content.range().start(), content.range().end());
-            if comment.start() > start {
-                content = content.at(TextRange::new(start, comment.start().min(end))).trim();
-                break;
-            }
-            content = content.at(TextRange::new(comment.end().clamp(start, end), end)).trim();
+        let first = lines.len();
+        let mut add = |part: Slice<'t>| {
+            let piece = match line.role {
+                _ if lines.len() == first => Line { content: part, ..*line },
+                Role::Heading(_) => return,
+                // With its bars, the rest of a table's row would pass for another row.
+                _ => Line {
+                    content: part.trim_also(&['|']),
+                    indent: line.indent + 2,
+                    is_bullet: false,
+                    ..*line
+                },
+            };
+            lines.extend((!piece.content.is_empty()).then_some(piece));
+        };
+        let (mut start, end) = (line.content.range().start(), line.content.range().end());
+        while let Some(&comment) = comments.peek().filter(|it| it.start() < end) {
+            add(line.content.at(TextRange::new(start, comment.start().max(start))).trim());
+            start = comment.end().clamp(start, end);
             if comment.end() > end {
                 break;
             }
             comments.next();
         }
-        if !content.is_empty() {
-            lines.push(Line { content, ..*line });
-        }
+        add(line.content.at(TextRange::new(start, end)).trim());
     }
     lines
 }

@@ -68,3 +68,18 @@ fn scope_paths_are_read_after_descriptions_and_from_tables_and_code() {
     assert_eq!(paths, ["a/", "b/", "c/", "d.txt", "e/", "f/", "g/"]);
     assert_eq!(spec.unread_paths, []);
 }
+
+#[test]
+fn a_comment_does_not_hide_the_rest_of_its_line() {
+    let spec = read(
+        "## Project Goal <!-- a --> b\nSum <!-- a --> and <!-- b\nc --> never round. <!-- d -->\n\
+         ## Allowed Scope\n| `src/` <!-- a --> | code <!-- b --> |\n\
+         ## Protected Scope\n- `deploy/` <!-- live -->, `keys/`\n\
+         ## Development Plan\n- [ ] TASK-001: Sum\n  - Check: <!-- quick --> `make`\n",
+    );
+    let goal: Vec<_> = spec.statements(SectionName::Goal).map(|it| it.text()).collect();
+    assert_eq!(goal, ["Sum", "and", "never round."]);
+    assert_eq!(spec.allowed.iter().map(|it| it.paths[0].text).collect::<Vec<_>>(), ["src/"]);
+    assert_eq!(spec.unread_paths.iter().map(|it| it.text).collect::<Vec<_>>(), ["keys/"]);
+    assert_eq!(commands(&spec.tasks[0].checks), ["make"]);
+}
