@@ -7,10 +7,11 @@ use brief_analysis::check_file;
 use brief_analysis::registry::types::STALE_LOCK;
 use brief_author::generate::{self, MAX_DESCRIPTION_BYTES, task_name};
 use brief_author::model::Model;
-use brief_db::{Content, Database, Db, FileKind, line_end, project_of, write_file};
+use brief_db::{Content, Database, Db, FileKind, project_of};
 use brief_install::Conflict;
 
 use super::contract::Contract;
+use super::output::save;
 use super::usage;
 use crate::cli::Gen;
 use crate::render::{note, print};
@@ -31,19 +32,16 @@ pub(super) fn generate(db: &mut Database, arguments: &Gen) -> io::Result<bool> {
     }
     let root = project_of(db, file).root.as_deref().unwrap_or(db.working_folder());
     let model = Model::choose(arguments.model.into(), root)?;
-    let newline = line_end(file.text(db)).unwrap_or("\n");
     let text = generate::generate(db, file, description, model.as_ref(), &note)?;
     let warnings = check_file(db, file).iter().filter(|it| it.rule != &STALE_LOCK);
-    Contract { db, path, file }.report(warnings.cloned().collect())?;
+    Contract { db, path: path.clone(), file }.report(warnings.cloned().collect())?;
     if is_printed {
         return print(|out| out.write_all(text.as_bytes())).map(|()| true);
     }
-    write_file(file.path(db), &old, &text.replace('\n', newline))
-        .map_err(|error| io::Error::other(format!("cannot write `{name}`: {error}")))?;
-    print(|out| {
-        writeln!(out, "Wrote {name}, which checks. Read it, then run `brief verify {name}`.")
-    })?;
-    Ok(true)
+    // Back to what the disk held, so that an edit made while the model worked is not overwritten.
+    db.set_buffer(&path, old);
+    let what = format!("it checks. Read it, then run `brief verify {name}`");
+    save(db, file, &text, &what, arguments.force).map(|()| true)
 }
 
 /// Before a model is asked, so that no answer is wasted.

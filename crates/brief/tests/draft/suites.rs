@@ -72,7 +72,7 @@ fn transcribe(project: &Project, mock: &Mock, command: &str, out: &mut String) -
             *out += &format!("[model] {problem}\n");
         }
     }
-    if let Some((written, _)) = run.stdout.strip_prefix("Wrote ").and_then(|it| it.split_once(','))
+    if let Some((written, _)) = run.stdout.strip_prefix("Wrote ").and_then(|it| it.split_once(':'))
     {
         assert_eq!(project.run(&["check", written]).status, 0, "{command}");
         assert_eq!(project.run(&["fmt", "--check", written]).status, 0, "{command}");
