@@ -1,18 +1,22 @@
 //! `brief skillsync`.
 
 use std::io::{self, IsTerminal, Write};
-use std::path::Path;
 
-use brief_analysis::{check_file, count};
-use brief_db::{Content, Database, Db, File, MANIFEST_NAME, Project, write_file};
+use brief_analysis::{check_file, count, list};
+use brief_db::{Content, Database, Db, File, MANIFEST_NAME, Project, line_end, write_file};
 use brief_gateway::skillsync::{Origin, fetch, interface_path, served_skills, with_server};
 use brief_gateway::{Servers, diff};
+use brief_install::Conflict;
 use futures_util::future::join_all;
 
 use super::contract::Contract;
+use super::output::save;
 use super::usage;
 use crate::cli::Skillsync;
 use crate::render::{Findings, note, print, shorten, terminal};
+
+const HOW_TO_ADD: &str =
+    "add one with `brief skillsync NAME -- COMMAND` or `brief skillsync NAME --url URL`";
 
 pub(super) fn skillsync(db: &mut Database, arguments: &Skillsync) -> io::Result<bool> {
     let folder = db.working_folder().to_owned();
@@ -37,11 +41,8 @@ pub(super) fn skillsync(db: &mut Database, arguments: &Skillsync) -> io::Result<
         let text = with_server(manifest.text(db), skill, origin).map_err(io::Error::other)?;
         let had_server =
             served_skills(&Servers::new(db, &folder, &[], |_| true)).contains(&skill.as_str());
-        if had_server
-            && text != manifest.text(db)
-            && !may_replace(db, &path, manifest.text(db), &text, arguments)?
-        {
-            return Ok(false);
+        if had_server && !may_replace(db, manifest, &text, arguments.yes)? {
+            return Err(left_alone(db, &[manifest]));
         }
         // It is only saved once the server has answered.
         db.set_buffer(&path, text);
@@ -49,12 +50,8 @@ pub(super) fn skillsync(db: &mut Database, arguments: &Skillsync) -> io::Result<
     }
     // A server without an `env` table gets what the tasks that use it need.
     let contracts = Contract::all(db, &[]).unwrap_or_default();
-    let servers = Servers::new(
-        db,
-        &folder,
-        &contracts.iter().flat_map(Contract::gates).collect::<Vec<_>>(),
-        |_| true,
-    );
+    let gates: Vec<_> = contracts.iter().flat_map(Contract::gates).collect();
+    let servers = Servers::new(db, &folder, &gates, |_| true);
     servers.shows_logs.set(arguments.verbose);
     let named: Vec<&str> = arguments.skills.iter().map(String::as_str).collect();
     let skills = if named.is_empty() { served_skills(&servers) } else { named };
@@ -67,7 +64,7 @@ pub(super) fn skillsync(db: &mut Database, arguments: &Skillsync) -> io::Result<
         )));
     }
     let fetched = brief_mcp::run(join_all(skills.iter().map(|skill| fetch(&servers, skill))))?;
-    let mut is_well = true;
+    let (mut is_well, mut kept) = (true, Vec::new());
     for (skill, outcome) in skills.iter().zip(fetched) {
         let Ok((text, functions)) =
             outcome.inspect_err(|problem| note(&format!("error[E402]: {problem}")))
@@ -76,16 +73,20 @@ pub(super) fn skillsync(db: &mut Database, arguments: &Skillsync) -> io::Result<
             continue;
         };
         if *manifest.content(db) != saved {
-            save(db, &path, &saved, manifest.text(db), &format!("the server of {skill}"))?;
+            let name = shorten(db, &path).display().to_string();
+            write_file(&path, &saved, manifest.text(db))
+                .map_err(|error| io::Error::other(format!("cannot write `{name}`: {error}")))?;
+            print(|out| writeln!(out, "Wrote {name}: the server of {skill}."))?;
         }
         let file = db.file(&interface_path(db, manifest, &servers, skill));
-        is_well &= update(db, file, &text, &count(functions, "function"), arguments)?;
+        let new = text.replace('\n', line_end(file.text(db)).unwrap_or("\n"));
+        match may_replace(db, file, &new, arguments.yes)? {
+            true => save(db, file, &text, &count(functions, "function"), true)?,
+            false => kept.push(file),
+        }
     }
-    Ok(is_well)
+    if kept.is_empty() { Ok(is_well) } else { Err(left_alone(db, &kept)) }
 }
-
-const HOW_TO_ADD: &str =
-    "add one with `brief skillsync NAME -- COMMAND` or `brief skillsync NAME --url URL`";
 
 fn require_valid(db: &Database, manifest: File) -> io::Result<()> {
     if !manifest.exists(db) {
@@ -103,52 +104,25 @@ fn require_valid(db: &Database, manifest: File) -> io::Result<()> {
     Err(io::Error::other(format!("`{MANIFEST_NAME}` is not valid")))
 }
 
-fn update(
-    db: &Database,
-    file: File,
-    text: &str,
-    what: &str,
-    arguments: &Skillsync,
-) -> io::Result<bool> {
-    let (path, old) = (file.path(db), file.text(db));
-    let new = text.replace('\n', brief_db::line_end(old).unwrap_or("\n"));
-    if old == new {
-        return print(|out| {
-            writeln!(out, "{} is up to date: {what}.", shorten(db, path).display())
-        })
-        .map(|()| true);
-    }
-    if file.exists(db) && !may_replace(db, path, old, &new, arguments)? {
-        return Ok(false);
-    }
-    save(db, path, file.content(db), &new, what).map(|()| true)
-}
-
-/// What is there may have been written by hand.
-fn may_replace(
-    db: &Database,
-    path: &Path,
-    old: &str,
-    new: &str,
-    arguments: &Skillsync,
-) -> io::Result<bool> {
-    let name = shorten(db, path);
-    note(&format!("{} differs:\n{}", name.display(), diff(old, new)));
+/// What is there may have been written by hand, so the user is shown the difference, and asked.
+fn may_replace(db: &Database, file: File, new: &str, is_agreed: bool) -> io::Result<bool> {
+    let old = match file.content(db) {
+        Content::Text(old) | Content::Garbled(old) if **old != *new => old,
+        _ => return Ok(true),
+    };
+    note(&format!("{} differs:\n{}", shorten(db, file.path(db)).display(), diff(old, new)));
     let mut answer = String::new();
-    if !arguments.yes && io::stdin().is_terminal() {
+    if !is_agreed && io::stdin().is_terminal() {
         write!(io::stderr(), "Replace it? [y/N] ")?;
         io::stdin().read_line(&mut answer)?;
     }
-    let is_agreed = arguments.yes || matches!(&*answer.trim().to_lowercase(), "y" | "yes");
-    if !is_agreed {
-        note(&format!("{} is left as it is; `--yes` replaces it.", name.display()));
-    }
-    Ok(is_agreed)
+    Ok(is_agreed || matches!(&*answer.trim().to_lowercase(), "y" | "yes"))
 }
 
-fn save(db: &Database, path: &Path, old: &Content, new: &str, what: &str) -> io::Result<()> {
-    let name = shorten(db, path);
-    write_file(path, old, new)
-        .map_err(|error| io::Error::other(format!("cannot write `{}`: {error}", name.display())))?;
-    print(|out| writeln!(out, "Wrote {}: {what}.", name.display()))
+fn left_alone(db: &Database, files: &[File]) -> io::Error {
+    let names = list(files.iter().map(|it| shorten(db, it.path(db)).display().to_string()), "and");
+    io::Error::other(Conflict(match files {
+        [_] => format!("{names} is left as it is; `--yes` replaces it"),
+        _ => format!("{names} are left as they are; `--yes` replaces them"),
+    }))
 }
