@@ -11,7 +11,7 @@ use brief_analysis::count;
 use brief_analysis::registry::types::STALE_LOCK;
 use brief_author::diff::{Change, Kind, Rights, compare};
 use brief_db::{Content, Database, Db, Discovery, File, FileKind, Project};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::contract::Contract;
 use super::usage;
@@ -42,8 +42,10 @@ impl Named {
         }
         let (name, path) =
             word.split_once(':').map_or((word, None), |(name, path)| (name, Some(path)));
-        let revision = revision::resolve(folder, name)
-            .ok_or_else(|| usage(format!("`{word}` is neither a file nor a git revision")))?;
+        let revision = revision::resolve(folder, name).ok_or_else(|| {
+            let cause = revision::obstacle(folder).map(|it| format!(": {it}")).unwrap_or_default();
+            usage(format!("`{word}` is neither a file nor a git revision{cause}"))
+        })?;
         // As git reads it.
         let path = path.map(|it| {
             if it.starts_with("./") || it.starts_with("../") {
@@ -62,7 +64,9 @@ impl Named {
             Some(tree) => revision::check_out(&mut db, &revision::top_of(folder)?, tree)?,
             None => {
                 let mut discovery = Discovery::default();
-                path.exists().then(|| discovery.add(&path));
+                if path.exists() {
+                    discovery.add(&path);
+                }
                 discovery.files
             }
         };
@@ -133,22 +137,7 @@ pub(super) fn diff(db: &Database, arguments: &Diff) -> io::Result<bool> {
         }
         let (before, after) = (before.map(|it| old.contract(it)), after.map(|it| new.contract(it)));
         after.iter().try_for_each(|it| it.require_sound(&[]))?;
-        if let Some(named) = after
-            .as_ref()
-            .or(before.as_ref())
-            .filter(|it| FileKind::of(&it.path) == Some(FileKind::Interface))
-        {
-            for change in &mut changes {
-                let refusing =
-                    if change.widens() { &before } else { &after }.as_ref().unwrap_or(named);
-                change.reason = change.reason.replace(STAND_IN, &refusing.path.to_string_lossy());
-                change.subject = change.subject.replacen(
-                    "Skill",
-                    &named.path.file_stem().unwrap_or_default().to_string_lossy(),
-                    1,
-                );
-            }
-        }
+        name_the_interface(&mut changes, before.as_ref(), after.as_ref());
         if after.is_some()
             && before.as_ref().is_some_and(|it| Findings::count(&it.findings(&[&STALE_LOCK])).0 > 0)
         {
@@ -166,6 +155,22 @@ pub(super) fn diff(db: &Database, arguments: &Diff) -> io::Result<bool> {
     let widenings = found.iter().flat_map(|it| &it.1).filter(|it| it.widens()).count();
     if arguments.json { print_json(&found, widenings) } else { print_text(&found, widenings) }?;
     Ok(widenings == 0 || !arguments.fail_on_widening)
+}
+
+/// Where an interface was compared on its own, puts its name in place of the stand-in's.
+fn name_the_interface(
+    changes: &mut [Change],
+    before: Option<&Contract<'_>>,
+    after: Option<&Contract<'_>>,
+) {
+    let is_interface = |it: &&Contract<'_>| FileKind::of(&it.path) == Some(FileKind::Interface);
+    let Some(named) = after.or(before).filter(is_interface) else { return };
+    let skill = named.path.file_stem().unwrap_or_default().to_string_lossy();
+    for change in changes {
+        let refusing = if change.widens() { before } else { after }.unwrap_or(named);
+        change.reason = change.reason.replace(STAND_IN, &refusing.path.to_string_lossy());
+        change.subject = change.subject.replacen("Skill", &skill, 1);
+    }
 }
 
 fn print_text(found: &[(String, Vec<Change>)], widenings: usize) -> io::Result<()> {
@@ -196,10 +201,12 @@ fn print_text(found: &[(String, Vec<Change>)], widenings: usize) -> io::Result<(
 }
 
 fn print_json(found: &[(String, Vec<Change>)], widenings: usize) -> io::Result<()> {
-    let changes = found.iter().flat_map(|(file, changes)| changes.iter().map(move |it| (file, it))).map(|(file, it)| {
+    let all = found.iter().flat_map(|(file, changes)| changes.iter().map(move |it| (file, it)));
+    let changes = all.map(|(file, it)| {
+        let example: Option<Value> = it.example.as_ref().and_then(|call| call.parse().ok());
         json!({
             "decided": matches!(it.kind, Kind::Permits | Kind::Forbids),
-            "example": it.example.as_deref().and_then(|call| serde_json::from_str::<serde_json::Value>(call).ok()),
+            "example": example,
             "file": file,
             "reason": it.reason,
             "subject": it.subject,

@@ -21,7 +21,16 @@ fn a_revision_brings_its_own_interfaces() {
     let diff = |folder, words: &[&str]| {
         project.run_in(folder, &[&["diff", "--fail-on-widening"], words].concat(), "")
     };
-    ["init -q", "add .", "commit -qm one"].into_iter().for_each(git);
+    let refuses = |word, cause| {
+        let run = diff("p", &[word]);
+        let message = format!("error: `{word}` is neither a file nor a git revision{cause}\n");
+        assert_eq!((run.status, run.stderr), (2, message));
+    };
+    refuses("HEAD", ": this folder is in no repository");
+    git("init -q");
+    refuses("HEAD", ": the current branch has no commit yet");
+    ["add .", "commit -qm one"].into_iter().for_each(git);
+    refuses("HAED", "");
     assert_eq!(diff("p", &["HEAD"]).stdout, "The same calls are permitted.\n");
 
     // It is nearer than the old one, and not yet known to git.

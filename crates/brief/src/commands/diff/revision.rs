@@ -41,6 +41,18 @@ pub(super) fn resolve(folder: &Path, name: &str) -> Option<String> {
     .ok()
 }
 
+/// Why not even `HEAD` is a revision here, if it is not.
+pub(super) fn obstacle(folder: &Path) -> Option<String> {
+    // With `--quiet`, git says nothing where only the name is unknown.
+    let complaint = line(folder, &["rev-parse", "--verify", "--quiet", "HEAD"]).err()?.to_string();
+    let is_in_repository = folder.ancestors().any(|it| it.join(".git").exists());
+    Some(match complaint.as_str() {
+        "" => "the current branch has no commit yet".into(),
+        _ if is_in_repository => complaint,
+        _ => "this folder is in no repository".into(),
+    })
+}
+
 /// Makes `db` see the revision's files, and returns their paths. What git ignores is read from the disk all the same,
 /// since interfaces may be generated or installed there.
 pub(super) fn check_out(db: &mut Database, top: &Path, tree: &str) -> io::Result<Vec<PathBuf>> {
