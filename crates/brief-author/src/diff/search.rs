@@ -85,11 +85,21 @@ impl Search<'_> {
         let Search { gate, base, skill, name, .. } = *self;
         let given = brief_analysis::runtime::arguments_of(arguments);
         let call = brief_policy::Call { skill, function: name, arguments: &given, disk: None };
-        (pattern.is_none_or(|it| it.describes(&call))
-            && gate.judge(skill, name, arguments, None, None).is_ok())
-        .then_some(())?;
-        base.map_or(Some("there is no such task".into()), |it| {
-            Some(it.judge(skill, name, arguments, None, None).err()?.reason)
+        let is_permitted = pattern.is_none_or(|it| it.describes(&call))
+            && gate.judge(skill, name, arguments, None, None).is_ok();
+        if !is_permitted {
+            return None;
+        }
+        let Some(base) = base else { return Some("there is no such task".into()) };
+        let refused = base.judge(skill, name, arguments, None, None).err()?;
+        // A gate speaks for a contract that checks, which the old one need not do.
+        Some(match base.scope.skills.get(skill) {
+            _ if refused.rule != "interface" => refused.reason,
+            None => format!("`{skill}` is not imported"),
+            Some(found) if found.functions.is_none() => {
+                format!("`{skill}` has no interface, or an empty one")
+            }
+            Some(_) => refused.reason,
         })
     }
 
@@ -115,10 +125,9 @@ impl Search<'_> {
             .map(|(name, ty)| (name.to_string().into(), fitting(&self.gate.scope, ty, 0)))
             .collect();
         for condition in pattern.iter().flat_map(|it| &it.conditions) {
-            of_test(&condition.test)
-                .first()
-                .into_iter()
-                .for_each(|it| self.put(&mut arguments, &path_of(condition), Some(it)));
+            if let Some(value) = of_test(&condition.test).first() {
+                self.put(&mut arguments, &path_of(condition), Some(value));
+            }
         }
         arguments
     }
@@ -149,15 +158,15 @@ impl Search<'_> {
         let mut places: Vec<Place> = Vec::new();
         let mut offer = |path: Vec<SmolStr>, values: Vec<Option<Value<'static>>>| {
             let at = places.iter().position(|it| it.path == path).unwrap_or(places.len());
-            places.extend(
-                (at == places.len() && at < MAX_PLACES).then(|| Place { path, values: Vec::new() }),
-            );
-            for (place, value) in values
-                .into_iter()
-                .filter_map(|value| Some((at, value)).filter(|it| it.0 < MAX_PLACES))
-            {
-                let all = &mut places[place].values;
-                all.extend((!all.contains(&value)).then_some(value));
+            if at == MAX_PLACES {
+                return;
+            } else if at == places.len() {
+                places.push(Place { path, values: Vec::new() });
+            }
+            for value in values {
+                if !places[at].values.contains(&value) {
+                    places[at].values.push(value);
+                }
             }
         };
         let gates = || base.into_iter().chain([gate]);
