@@ -4,21 +4,23 @@
 
 mod examples;
 mod search;
+mod servers;
 
 use std::collections::BTreeMap;
 use std::fmt;
 
 use brief_analysis::runtime::{Gate, NeedKind};
-use brief_db::{Db, File, Server, project_of};
+use brief_db::{Db, File, project_of};
 use brief_policy::{Condition, Pattern};
 use rustc_hash::FxHashSet;
+
+use self::servers::Setup;
 
 /// What the tasks of one contract may do. It outlives the database.
 #[derive(Default)]
 pub struct Rights {
     gates: Vec<Gate>,
-    /// By skill, what decides which program is called.
-    servers: BTreeMap<String, Server>,
+    setup: Setup,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -72,27 +74,13 @@ impl fmt::Display for Change {
 
 impl Rights {
     pub fn of(db: &dyn Db, file: File) -> Rights {
-        let manifest = project_of(db, file).manifest(db);
-        let servers = manifest
-            .iter()
-            .flat_map(|it| it.skill_names().filter_map(|name| Some((name, it.skill(name)?))));
-        let servers = servers.map(|(name, it)| {
-            (
-                name.into(),
-                Server {
-                    path: None,
-                    timeout_seconds: None,
-                    start_timeout_seconds: None,
-                    ..it.clone()
-                },
-            )
-        });
-        Rights { gates: Gate::of_tasks(db, file), servers: servers.collect() }
+        let setup = project_of(db, file).manifest(db).map(Setup::of).unwrap_or_default();
+        Rights { gates: Gate::of_tasks(db, file), setup }
     }
 
     /// Those of a task that could make every call of the contract's imports.
     pub fn of_imports(db: &dyn Db, file: File) -> Rights {
-        Rights { gates: vec![Gate::of_imports(db, file)], servers: BTreeMap::new() }
+        Rights { gates: vec![Gate::of_imports(db, file)], setup: Setup::default() }
     }
 }
 
@@ -122,21 +110,16 @@ pub fn compare(old: &Rights, new: &Rights) -> Vec<Change> {
                 },
             ));
         };
-        add(
-            [Kind::Permits, Kind::MayPermit],
-            after.map(|it| excess(it, before, ["before", "now"])).unwrap_or_default(),
-        );
-        add(
-            [Kind::Permits, Kind::MayPermit],
-            after
-                .zip(before)
-                .map(|(after, before)| moved_servers(after, before, new, old))
-                .unwrap_or_default(),
-        );
-        add(
-            [Kind::Forbids, Kind::MayForbid],
-            before.map(|it| excess(it, after, ["now", "before"])).unwrap_or_default(),
-        );
+        if let Some(after) = after {
+            let mut gained = excess(after, before, ["before", "now"]);
+            if let Some(before) = before {
+                gained.extend(servers::changed((before, &old.setup), (after, &new.setup)));
+            }
+            add([Kind::Permits, Kind::MayPermit], gained);
+        }
+        if let Some(before) = before {
+            add([Kind::Forbids, Kind::MayForbid], excess(before, after, ["now", "before"]));
+        }
     }
     changes
 }
@@ -263,22 +246,4 @@ fn doubt(gate: &Gate, base: Option<&Gate>, skill: &str, name: &str) -> Option<&'
     } else {
         None
     }
-}
-
-fn moved_servers(after: &Gate, before: &Gate, new: &Rights, old: &Rights) -> Vec<Excess> {
-    let skills = after.policy.skills.iter().filter(|it| before.policy.skills.contains(it));
-    let moved = skills.filter(|it| {
-        new.servers
-            .get(it.as_str())
-            .is_some_and(|server| old.servers.get(it.as_str()) != Some(server))
-    });
-    moved
-        .map(|skill| {
-            Excess::stated(
-                skill.to_string(),
-                "brief.toml starts or reaches its server in another way".into(),
-                false,
-            )
-        })
-        .collect()
 }
