@@ -39,18 +39,21 @@ pub fn check_file(db: &dyn Db, file: File) -> Vec<Diagnostic> {
 
 /// For a file that is only ever looked for by one name, and that this name does not lead to.
 fn miscased(db: &dyn Db, file: File) -> Option<Diagnostic> {
+    let name = match file.kind(db)? {
+        FileKind::Manifest => MANIFEST_NAME,
+        FileKind::Spec => markdown::SPEC_PATH,
+        _ => return None,
+    };
     let path = file.path(db);
-    [MANIFEST_NAME, markdown::SPEC_PATH].into_iter().find_map(|name| {
-        let wanted = path.ancestors().nth(name.split('/').count())?.join(name);
-        let mut parts = wanted.iter().zip(path);
-        let is_missed = wanted != path
-            && parts.all(|(wanted, part)| wanted.eq_ignore_ascii_case(part))
-            && !db.file(&wanted).exists(db);
-        is_missed.then(|| {
-            let message =
-                format!("this file has no effect, since its letter case is not that of `{name}`");
-            Diagnostic::new(&MISCASED_NAME, TextRange::default(), message)
-        })
+    let wanted = path.ancestors().nth(name.split('/').count())?.join(name);
+    let mut parts = wanted.iter().zip(path);
+    let is_missed = wanted != path
+        && parts.all(|(wanted, part)| wanted.eq_ignore_ascii_case(part))
+        && !db.file(&wanted).exists(db);
+    is_missed.then(|| {
+        let message =
+            format!("this file has no effect, since its letter case is not that of `{name}`");
+        Diagnostic::new(&MISCASED_NAME, TextRange::default(), message)
     })
 }
 

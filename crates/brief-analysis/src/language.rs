@@ -37,7 +37,7 @@ pub(crate) use interface::check_interface;
 pub use report::Task;
 
 use brief_syntax::Token;
-use indexmap::IndexMap;
+use ordermap::OrderMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smol_str::SmolStr;
 use text_size::TextRange;
@@ -45,8 +45,8 @@ use text_size::TextRange;
 use crate::Diagnostic;
 use crate::registry::names::DUPLICATE;
 
-/// Keeps the order of declaration, so that messages are stable.
-type NameMap<T> = IndexMap<SmolStr, T, FxBuildHasher>;
+/// The order of declaration is part of its value, since arguments are given by place.
+type NameMap<T> = OrderMap<SmolStr, T, FxBuildHasher>;
 
 /// Reports the names in one list that were there before.
 #[derive(Default)]

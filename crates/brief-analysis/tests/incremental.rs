@@ -120,3 +120,12 @@ fn a_missing_file_is_an_input() {
     assert!(project.db.reload(|_| true));
     assert_eq!(project.check().0, [""; 0]);
 }
+
+#[test]
+fn the_order_of_parameters_is_part_of_a_signature() {
+    let mut project = Project::new();
+    let mut codes =
+        |parameters| project.edit("Mail.briefskill", MAIL.replace("to: String", parameters)).0;
+    assert_eq!(codes("to: String?, copies: Int?"), [""; 0]);
+    assert_eq!(codes("copies: Int?, to: String?"), ["E215"; 4]);
+}

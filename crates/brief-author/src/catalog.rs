@@ -1,13 +1,13 @@
 //! The functions that a contract in some place could call, and what a model is shown of them.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
 use brief_analysis::relevance::{Profile, Topics, picks};
-use brief_analysis::semantic::{find_interface, skill_folders, trees_of};
+use brief_analysis::semantic::{find_interface, possible_skills, trees_of};
 use brief_analysis::{Diagnostic, check_file, count};
-use brief_db::{Db, File, names_in, project_of};
+use brief_db::{Db, File};
 use brief_syntax::ast::{self, Item};
 use brief_syntax::{Node, on_one_line};
 
@@ -43,13 +43,8 @@ pub(crate) struct Function {
 
 impl Catalog {
     pub(crate) fn around(db: &dyn Db, contract: File) -> Catalog {
-        let manifest = project_of(db, contract).manifest(db);
-        let configured = manifest.into_iter().flat_map(|it| it.skill_names()).map(String::from);
-        let in_folders = skill_folders(db, contract).flat_map(|folder| names_in(&folder));
-        let beside = names_in(contract.folder(db)).into_iter();
-        let beside = beside.filter_map(|name| Some(name.strip_suffix(".briefskill")?.to_owned()));
         let mut catalog = Catalog::default();
-        for name in configured.chain(in_folders).chain(beside).collect::<BTreeSet<_>>() {
+        for name in possible_skills(db, contract) {
             match find_interface(db, contract, &name) {
                 Some(file) if check_file(db, file).iter().any(Diagnostic::is_error) => {
                     catalog.broken.push(name);

@@ -73,7 +73,7 @@ fn write_facts(out: &mut String, gate: &Gate, task: ast::Task<'_>) {
         format!("{kind} {}", code(&need.key))
     });
     let facts: [(&str, Vec<String>); 5] = [
-        ("Uses", rights::used_skills(gate).map(code).collect()),
+        ("Uses", gate.policy.skills.iter().map(|it| code(it)).collect()),
         ("Needs", needs.collect()),
         ("Effects", effects.map(|it| code(it.text())).collect()),
         ("Takes", inputs.map(members).unwrap_or_default()),

@@ -7,6 +7,7 @@ mod reading;
 
 use brief_analysis::provenance::source_line;
 use brief_analysis::registry::files::{EMPTY_FILE, SYNTAX};
+use brief_analysis::semantic::parse_interface;
 use brief_analysis::{Diagnostic, check_file};
 use brief_db::{Database, File};
 use brief_fmt::Language;
@@ -47,26 +48,24 @@ pub fn generate(db: &mut Database, skill: &Skill) -> Generated {
     let mut diagnostics: Vec<Diagnostic> = (manual.too_deep.into_iter())
         .map(|range| Diagnostic::new(&SYNTAX, range, "this nests too deep").fix("flatten it"))
         .collect();
-    if !declarations.is_empty() {
-        let found = check_as(db, skill.interface, &draft.text);
-        diagnostics.extend(
-            found
-                .into_iter()
-                .filter(|it| it.rule != &EMPTY_FILE)
-                .map(|it| draft.in_source(it, &source)),
-        );
-    }
-    let is_sound = !diagnostics.iter().any(Diagnostic::is_error);
-    let text = is_sound.then(|| brief_fmt::format(&draft.text, Language::Interface)).flatten();
+    let (found, formatted) = check_and_format(db, skill.interface, &draft.text);
+    let found = found.into_iter().filter(|it| it.rule != &EMPTY_FILE && !declarations.is_empty());
+    diagnostics.extend(found.map(|it| draft.in_source(it, &source)));
+    let text = formatted.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
     Generated { text, functions, diagnostics, left_out }
 }
 
-fn check_as(db: &mut Database, interface: File, text: &str) -> Vec<Diagnostic> {
+fn check_and_format(
+    db: &mut Database,
+    interface: File,
+    text: &str,
+) -> (Vec<Diagnostic>, Option<String>) {
     let path = interface.path(db).to_owned();
     db.set_buffer(&path, text.to_owned());
     let diagnostics = check_file(db, interface).to_vec();
+    let formatted = brief_fmt::format_interface(interface.text(db), parse_interface(db, interface));
     db.close_buffer(interface);
-    diagnostics
+    (diagnostics, formatted)
 }
 
 /// Whether two texts declare the same, whatever their comments and layout.

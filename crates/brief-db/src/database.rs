@@ -8,7 +8,7 @@ use brief_platform::NAMES_MAY_IGNORE_CASE;
 use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::Setter;
 
-use crate::{Content, File, disk};
+use crate::{Content, File, FileKind, disk};
 
 #[salsa::db]
 pub trait Db: salsa::Database {
@@ -49,12 +49,12 @@ impl Db for Database {
             return file;
         }
         // Read outside the lock, so that threads load files side by side.
-        let content = disk::read(&path);
+        let (kind, content) = (FileKind::of(&path), disk::read(&path));
         *self
             .table()
             .files
             .entry(path.clone().into_os_string())
-            .or_insert_with(|| File::new(self, path, content != Content::Missing, content))
+            .or_insert_with(|| File::new(self, path, kind, content != Content::Missing, content))
     }
 
     fn working_folder(&self) -> &Path {

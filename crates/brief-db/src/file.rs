@@ -12,6 +12,8 @@ pub struct File {
     /// Absolute, with the folder's symbolic links resolved.
     #[returns(deref)]
     pub path: PathBuf,
+    #[returns(copy)]
+    pub kind: Option<FileKind>,
     /// Kept apart from `content`, so that a search for a file does not rerun at each keystroke.
     #[returns(copy)]
     pub exists: bool,
@@ -25,10 +27,6 @@ impl File {
             Content::Text(text) | Content::Garbled(text) => text,
             _ => "",
         }
-    }
-
-    pub fn kind(self, db: &dyn Db) -> Option<FileKind> {
-        FileKind::of(self.path(db))
     }
 
     pub fn folder(self, db: &dyn Db) -> &Path {

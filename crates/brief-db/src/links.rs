@@ -18,11 +18,13 @@ const MAX_LOOKUPS: u32 = 4096;
 
 /// This machine's files, as a server that was started here sees them.
 ///
-/// It remembers the folders that it has listed, so each decision takes a `fresh` one.
+/// It remembers what it has found, so each decision takes a `fresh` one.
 pub struct LocalDisk {
     bases: Rc<Vec<PathBuf>>,
     home: Option<Rc<Path>>,
     listings: Listings,
+    /// Each pattern asks about the same path again.
+    followed: RefCell<FxHashMap<OsString, Option<PathBuf>>>,
 }
 
 /// For each folder, the names in it that may have a twin, by their composed form.
@@ -39,7 +41,7 @@ impl LocalDisk {
     pub fn new<'a>(working_folder: &Path, settings: impl Iterator<Item = &'a str>) -> LocalDisk {
         let (bases, home) =
             (Rc::new(vec![real_folder(working_folder)]), std::env::home_dir().map(Rc::from));
-        let mut disk = LocalDisk { bases, home, listings: Listings::default() };
+        let mut disk = LocalDisk::with(bases, home);
         for word in settings.flat_map(|word| [word, word.split_once('=').unwrap_or_default().1]) {
             if let Some(folder) = disk.follow(&disk.bases[0], word)
                 && folder.is_dir()
@@ -52,20 +54,14 @@ impl LocalDisk {
     }
 
     pub fn fresh(&self) -> LocalDisk {
-        LocalDisk {
-            bases: self.bases.clone(),
-            home: self.home.clone(),
-            listings: Listings::default(),
-        }
-    }
-}
-
-impl Disk for LocalDisk {
-    fn bases(&self) -> &[PathBuf] {
-        &self.bases
+        LocalDisk::with(self.bases.clone(), self.home.clone())
     }
 
-    fn follow(&self, base: &Path, path: &str) -> Option<PathBuf> {
+    fn with(bases: Rc<Vec<PathBuf>>, home: Option<Rc<Path>>) -> LocalDisk {
+        LocalDisk { bases, home, listings: Listings::default(), followed: RefCell::default() }
+    }
+
+    fn walk(&self, base: &Path, path: &str) -> Option<PathBuf> {
         let mut walk = Walk {
             real: base.to_owned(),
             listings: &self.listings,
@@ -78,6 +74,17 @@ impl Disk for LocalDisk {
             _ => walk.along(Path::new(path))?,
         }
         Some(walk.real)
+    }
+}
+
+impl Disk for LocalDisk {
+    fn bases(&self) -> &[PathBuf] {
+        &self.bases
+    }
+
+    fn follow(&self, base: &Path, path: &str) -> Option<PathBuf> {
+        let key = OsString::from_iter([base.as_os_str(), "\0".as_ref(), path.as_ref()]);
+        self.followed.borrow_mut().entry(key).or_insert_with(|| self.walk(base, path)).clone()
     }
 }
 

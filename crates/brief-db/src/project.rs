@@ -21,6 +21,11 @@ impl Project {
         project_at(db, db.file(&folder.join(MANIFEST_NAME)))
     }
 
+    /// Of the project around `folder`, or else `folder` itself.
+    pub fn root_around<'a>(db: &'a dyn Db, folder: &'a Path) -> &'a Path {
+        Project::around(db, folder).root.as_deref().unwrap_or(folder)
+    }
+
     /// `None` when there is no manifest, or it is invalid.
     pub fn manifest<'db>(&self, db: &'db dyn Db) -> Option<&'db Manifest> {
         parse_manifest(db, self.manifest_file?).manifest.as_ref()

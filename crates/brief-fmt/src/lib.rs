@@ -7,7 +7,7 @@ mod printer;
 mod source;
 
 use brief_db::{FileKind, line_end};
-use brief_syntax::Dialect;
+use brief_syntax::{Dialect, Parse};
 pub use diff::{changes, diff};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,4 +40,9 @@ pub fn format(text: &str, language: Language) -> Option<String> {
     }?;
     formatted.insert_str(0, &text[..text.len() - body.len()]);
     Some(formatted)
+}
+
+/// Like `format`, for an interface that has been parsed already. Its lines end with line feeds.
+pub fn format_interface(text: &str, parsed: &Parse) -> Option<String> {
+    source::format_tree(parsed, text, Dialect::Interface, "\n")
 }

@@ -46,7 +46,12 @@ fn sections(text: &str, dialect: Dialect) -> Vec<Range<usize>> {
     sections
 }
 
-fn format_tree(parsed: &Parse, text: &str, dialect: Dialect, line_end: &str) -> Option<String> {
+pub(crate) fn format_tree(
+    parsed: &Parse,
+    text: &str,
+    dialect: Dialect,
+    line_end: &str,
+) -> Option<String> {
     if !parsed.errors.is_empty() {
         return None;
     }

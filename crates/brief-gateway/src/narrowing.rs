@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 use brief_analysis::runtime::Gate;
 use brief_analysis::semantic::Function;
 use brief_mcp::{Object, field, raw};
-use brief_policy::{Constraint, Test, Value};
+use brief_policy::{Constraint, Value};
 use serde_json::json;
 
 use crate::binding::{Binding, json_type};
@@ -61,11 +61,7 @@ fn pinned_values(
 ) -> Option<Vec<Value<'static>>> {
     let mut values = Vec::new();
     for pattern in gate.policy.allow.as_ref()?.iter().filter(|it| it.names(skill, function)) {
-        let own = pattern
-            .conditions
-            .iter()
-            .find(|it| it.parameter == parameter && it.fields.is_empty())?;
-        let Test::Equals(value) = &own.test else { return None };
+        let value = pattern.literal_for(parameter)?;
         if !values.contains(value) {
             values.push(value.clone());
         }

@@ -9,6 +9,7 @@ use std::rc::{Rc, Weak};
 use brief_analysis::runtime::Gate;
 use brief_db::{Db, LocalDisk, Manifest, Project, Server};
 use brief_mcp::{Live, Observer, Raw, Upstream, raw};
+use brief_policy::Skills;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 use tokio::sync::Notify;
@@ -21,7 +22,7 @@ pub struct Servers {
     pub(crate) manifest: Manifest,
     pub(crate) secrets: Secrets,
     /// Each variable of a `needs env`, with the skills of its task.
-    needed: Vec<(String, Vec<SmolStr>)>,
+    needed: Vec<(String, Skills)>,
     /// By skill, or by `@` and a verifier's name.
     upstreams: RefCell<FxHashMap<SmolStr, Rc<Upstream>>>,
     disks: RefCell<FxHashMap<SmolStr, Option<LocalDisk>>>,

@@ -89,8 +89,7 @@ fn task(db: &dyn Db, file: File, name: &str) -> Option<String> {
     }
     let rule = |pattern: &Pattern| code_span(&on_one_line(&file.text(db)[pattern.range + offset]));
     let (mut may, mut may_not) = (String::new(), String::new());
-    let mut seen = rustc_hash::FxHashSet::default();
-    for skill in policy.skills.iter().filter(|skill| seen.insert(*skill)) {
+    for skill in &policy.skills {
         let Some(functions) = scope.skills.get(skill).and_then(|it| it.functions.as_ref()) else {
             writeln!(may, "- not known for `{skill}`, which has no interface").ok()?;
             continue;

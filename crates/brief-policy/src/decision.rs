@@ -1,14 +1,18 @@
 //! The one function that decides on a tool call.
 
+use ordermap::OrderSet;
+use rustc_hash::FxBuildHasher;
 use smol_str::SmolStr;
 
 use crate::{Condition, Constraint, Disk, Pattern, Value};
+
+pub type Skills = OrderSet<SmolStr, FxBuildHasher>;
 
 /// What one task lets an agent call.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Policy {
     /// The skills of `uses`, with groups expanded.
-    pub skills: Vec<SmolStr>,
+    pub skills: Skills,
     /// These have no conditions.
     pub forbids: Vec<Pattern>,
     /// `None` when the task has no `allow` block. An empty one permits nothing.
@@ -66,7 +70,7 @@ impl Policy {
         if let Some(pattern) = self.forbids.iter().find(names) {
             return Err(Refusal::Forbidden(pattern));
         }
-        if !self.skills.iter().any(|used| used == skill) {
+        if !self.skills.contains(skill) {
             return Err(Refusal::SkillNotUsed);
         }
         if let Some(pattern) = self.deny.iter().filter(names).find(|it| it.is_unconditional()) {

@@ -17,7 +17,7 @@ mod terms;
 mod value;
 
 pub use constraint::{Constraint, Expression};
-pub use decision::{Argument, Call, Policy, Refusal};
+pub use decision::{Argument, Call, Policy, Refusal, Skills};
 pub use glob::{Glob, GlobError, Slashes};
 pub use links::Disk;
 pub use pattern::{Condition, Pattern, Test};

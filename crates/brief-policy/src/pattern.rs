@@ -235,6 +235,13 @@ impl Pattern {
             && self.conditions.iter().all(|condition| condition.is_met_for_deny(call))
     }
 
+    /// The literal that it demands of `parameter` as a whole.
+    pub fn literal_for(&self, parameter: &str) -> Option<&Value<'static>> {
+        let own =
+            self.conditions.iter().find(|it| it.parameter == parameter && it.fields.is_empty());
+        if let Test::Equals(value) = &own?.test { Some(value) } else { None }
+    }
+
     /// Whether it matches every call of the functions that it names.
     pub fn is_unconditional(&self) -> bool {
         self.conditions.iter().all(|condition| condition.test == Test::Any)

@@ -28,7 +28,7 @@ fn pattern(function: &str, conditions: &[(&str, Value<'_>)]) -> Pattern {
 }
 
 fn open() -> Policy {
-    Policy { skills: vec!["S".into()], ..Policy::default() }
+    Policy { skills: ["S".into()].into_iter().collect(), ..Policy::default() }
 }
 
 fn permits(policy: &Policy, value: &Value<'_>) -> bool {

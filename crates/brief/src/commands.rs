@@ -11,6 +11,7 @@ mod explain;
 mod fmt;
 mod generate;
 mod guard;
+mod init;
 mod install;
 mod output;
 mod policy;
@@ -28,7 +29,6 @@ mod watch;
 
 use std::io::{self, Write};
 use std::mem::ManuallyDrop;
-use std::path::Path;
 
 use brief_db::Database;
 use clap::CommandFactory;
@@ -88,7 +88,7 @@ pub(crate) fn run(command: Command) -> io::Result<bool> {
         Command::Uninstall(arguments) => install::uninstall(&*database()?, &arguments),
         Command::Doctor(arguments) => doctor::doctor(&*database()?, &arguments),
         Command::Explain { code, all } => explain::explain(code.as_deref(), all),
-        Command::Init { folder } => init(&folder),
+        Command::Init { folder } => init::init(&folder),
         Command::Lsp { .. } => brief_lsp::serve(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -103,24 +103,4 @@ fn database() -> io::Result<ManuallyDrop<Database>> {
     let folder = std::env::current_dir()
         .map_err(|error| io::Error::other(format!("the working folder cannot be read: {error}")))?;
     Ok(ManuallyDrop::new(Database::new(&folder)))
-}
-
-fn init(folder: &Path) -> io::Result<bool> {
-    let files = brief_author::init(folder).map_err(|error| io::Error::other(error.to_string()))?;
-    print(|out| {
-        for file in files {
-            writeln!(
-                out,
-                "Created {}",
-                folder.join(file).strip_prefix(".").unwrap_or(&folder.join(file)).display()
-            )?;
-        }
-        let place = if folder == Path::new(".") {
-            String::new()
-        } else {
-            format!(" in `{}`", folder.display())
-        };
-        writeln!(out, "\nNext, run `brief check`{place}.")
-    })?;
-    Ok(true)
 }

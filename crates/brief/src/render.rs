@@ -68,6 +68,10 @@ fn write_to<W: Write>(
     }
 }
 
+pub(crate) fn name_of(db: &Database, file: File) -> String {
+    shorten(db, file.path(db)).display().to_string()
+}
+
 /// `path` from the working folder, unless the two have only the root in common.
 pub(crate) fn shorten(db: &Database, path: &Path) -> PathBuf {
     let mut bases =

@@ -1,8 +1,9 @@
 //! Finding the interface of a skill, and the rules about imports and declarations.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use brief_db::{Db, File, project_of};
+use brief_db::{Db, File, names_in, project_of};
 use rustc_hash::FxHashMap;
 use text_size::TextRange;
 
@@ -29,6 +30,16 @@ pub fn find_interface(db: &dyn Db, contract: File, skill: &str) -> Option<File> 
     let conventional = skill_folders(db, contract).map(|skills| skills.join(skill).join(&name));
     let candidates = configured.into_iter().chain(conventional).chain([folder.join(&name)]);
     candidates.map(|path| db.file(&path)).find(|file| file.exists(db))
+}
+
+/// The names for which `find_interface` may find one. This is no query: it lists folders each time.
+pub fn possible_skills(db: &dyn Db, contract: File) -> BTreeSet<String> {
+    let manifest = project_of(db, contract).manifest(db);
+    let configured = manifest.into_iter().flat_map(|it| it.skill_names()).map(String::from);
+    let in_folders = skill_folders(db, contract).flat_map(|folder| names_in(&folder));
+    let beside = names_in(contract.folder(db)).into_iter();
+    let beside = beside.filter_map(|name| Some(name.strip_suffix(".briefskill")?.to_owned()));
+    configured.chain(in_folders).chain(beside).collect()
 }
 
 /// The places where a contract's skills may each have a folder, the nearest first.

@@ -15,7 +15,7 @@ use crate::registry::types::{INTERFACE_VERSION, UNKNOWN_STRICT_TYPE, UNKNOWN_TYP
 use crate::wording::clip;
 
 /// An interface is never cut, so it has one piece.
-pub(super) fn parse_interface(db: &dyn Db, file: File) -> &brief_syntax::Parse {
+pub fn parse_interface(db: &dyn Db, file: File) -> &brief_syntax::Parse {
     parse_piece(db, pieces_of(db, file)[0].piece)
 }
 

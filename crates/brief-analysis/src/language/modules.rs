@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use brief_db::File;
-use indexmap::IndexMap;
+use ordermap::OrderMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smol_str::SmolStr;
 
@@ -14,7 +14,7 @@ const FEW: usize = 16;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Modules {
-    all: IndexMap<File, Arc<Module>, FxBuildHasher>,
+    all: OrderMap<File, Arc<Module>, FxBuildHasher>,
     /// The places in `all` of those that have a type or a variant of that name.
     by_name: Option<FxHashMap<SmolStr, Vec<usize>>>,
     pub(super) is_any_broken: bool,
@@ -22,7 +22,7 @@ pub(super) struct Modules {
 
 impl Modules {
     pub(super) fn new(all: impl Iterator<Item = (File, Arc<Module>)>) -> Modules {
-        let all: IndexMap<_, _, _> = all.collect();
+        let all: OrderMap<_, _, _> = all.collect();
         let by_name = (all.len() > FEW).then(|| {
             let mut by_name = FxHashMap::<SmolStr, Vec<usize>>::default();
             for (place, module) in all.values().enumerate() {

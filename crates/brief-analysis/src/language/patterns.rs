@@ -1,7 +1,7 @@
 //! Compiles `forbids`, `allow` and `deny` to a policy, and reports rules that cannot do their job.
 
 use brief_db::Db;
-use brief_policy::{Condition, Pattern, Policy, Test, Value};
+use brief_policy::{Condition, Pattern, Policy, Skills, Test, Value};
 use brief_syntax::ast::{self, Member};
 use brief_syntax::{Kind, Token, quote};
 use smol_str::SmolStr;
@@ -44,7 +44,7 @@ pub(super) fn compile(
         }
         for node in block.all::<ast::Pattern<'_>>() {
             let Some(skill) = node.skill() else { continue };
-            if !policy.skills.iter().any(|used| used == skill.text()) {
+            if !policy.skills.contains(skill.text()) {
                 let meant = closest(skill.text(), policy.skills.iter().map(SmolStr::as_str));
                 let message = format!("`{}` is not in this task's `uses`", skill.text());
                 diagnostics.push(
@@ -96,7 +96,7 @@ pub(super) fn compile(
 fn forbidden(
     db: &dyn Db,
     scope: &Scope,
-    used: &[SmolStr],
+    used: &Skills,
     entry: ast::Entry<'_>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Pattern> {
@@ -126,10 +126,7 @@ fn forbidden(
         brief_db::project_of(db, scope.file).manifest(db).is_some_and(|it| it.skill(name).is_some())
     };
     if elsewhere.is_some() && skill.functions.is_none() {
-        if !used.iter().any(|used| used == name)
-            && !is_configured()
-            && !manifest_is_invalid(db, scope.file)
-        {
+        if !used.contains(name) && !is_configured() && !manifest_is_invalid(db, scope.file) {
             let meant =
                 closest(name, scope.skill_names()).map(|meant| text.replacen(name, meant, 1));
             names_nothing(format!("there is no skill `{}` to forbid", clip(name)), meant);

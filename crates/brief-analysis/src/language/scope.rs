@@ -279,8 +279,10 @@ impl Scope {
     }
 
     /// Adds the skills that a name in `uses` stands for.
-    pub fn expand(&self, name: &str, skills: &mut Vec<SmolStr>) {
-        let Some(members) = self.module.groups.get(name) else { return skills.push(name.into()) };
+    pub fn expand(&self, name: &str, skills: &mut impl Extend<SmolStr>) {
+        let Some(members) = self.module.groups.get(name) else {
+            return skills.extend([name.into()]);
+        };
         let mut visited: indexmap::IndexSet<&str, rustc_hash::FxBuildHasher> =
             members.iter().map(SmolStr::as_str).collect();
         let mut next = 0;
@@ -289,7 +291,7 @@ impl Scope {
                 Some(members) if !self.skills.contains_key(member) => {
                     visited.extend(members.iter().map(SmolStr::as_str))
                 }
-                _ => skills.push(member.into()),
+                _ => skills.extend([member.into()]),
             }
             next += 1;
         }

@@ -40,7 +40,7 @@ pub(super) fn changed(
     (after, new): (&Gate, &Setup),
 ) -> Vec<Excess> {
     let mut all = Vec::new();
-    for skill in after.policy.skills.iter().filter(|it| before.policy.skills.contains(it)) {
+    for skill in after.policy.skills.iter().filter(|it| before.policy.skills.contains(*it)) {
         let server = new.skills.get(skill.as_str());
         if server.is_some() && server != old.skills.get(skill.as_str()) {
             let reason = "brief.toml starts or reaches its server in another way";

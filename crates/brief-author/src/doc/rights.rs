@@ -8,7 +8,7 @@ use brief_analysis::semantic::{Function, Scope, Type, skill_home, trees_of};
 use brief_db::{Db, File};
 use brief_policy::{Pattern, Terms};
 use brief_syntax::{Kind, Node, Token, ast};
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::text::{code, words};
@@ -83,15 +83,11 @@ fn spell(ty: &Type) -> String {
     }
 }
 
-pub(super) fn used_skills(gate: &Gate) -> impl Iterator<Item = &str> {
-    gate.policy.skills.iter().map(|it| it.as_str()).collect::<IndexSet<_>>().into_iter()
-}
-
 pub(super) fn write<'db>(out: &mut String, gate: &'db Gate, signatures: &mut Signatures<'db>) {
     let quote = |pattern: &Pattern| code(&gate.written(pattern));
     let mut permitted = String::new();
     let mut refused = IndexMap::<String, Vec<String>>::new();
-    for skill in used_skills(gate) {
+    for skill in &gate.policy.skills {
         let functions = gate.scope.skills.get(skill).and_then(|it| it.functions.as_deref());
         for (name, function) in functions.into_iter().flatten() {
             let whole = format!("`{skill}.{name}`");

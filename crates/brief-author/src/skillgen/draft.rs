@@ -29,27 +29,35 @@ impl<'t> Draft<'t> {
         let needs_version =
             |it: &Declaration<'_>| it.code.starts_with("opaque") || it.code.starts_with("sealed");
         match of(Sort::Version).next() {
-            Some(version) => draft.add(version),
+            Some(version) => draft.add("", version),
             None if of(Sort::Type).any(needs_version) => draft.text += "// abi_version: \"1.0\"\n",
             None => {}
         }
-        draft.text.push('\n');
-        of(Sort::Effects).for_each(|it| draft.add(it));
+        // The formatter need not check its work on a text that it leaves as it is.
+        for effects in of(Sort::Effects) {
+            draft.text.push('\n');
+            draft.add("", effects);
+        }
         let _ = writeln!(draft.text, "\ninterface {name} {{");
         let is_spaced = declarations.iter().any(|it| !it.description.is_empty());
+        let mut gap = None;
         for declaration in of(Sort::Type).chain(of(Sort::Function)) {
-            draft.add(declaration);
-            draft.text.extend((is_spaced || declaration.sort == Sort::Type).then_some('\n'));
+            draft.text.extend(gap);
+            draft.add("    ", declaration);
+            gap = (is_spaced || declaration.sort == Sort::Type).then_some('\n');
         }
         draft.text += "}\n";
         draft
     }
 
-    fn add(&mut self, declaration: &Declaration<'t>) {
-        self.text += &comment("///", &declaration.description);
+    fn add(&mut self, indent: &str, declaration: &Declaration<'t>) {
+        for line in comment("///", &declaration.description).split_inclusive('\n') {
+            self.text.extend([indent, line]);
+        }
+        self.text += indent;
         let range = TextRange::at(TextSize::of(&self.text), TextSize::of(&*declaration.code));
         self.origins.push((range, declaration.source));
-        let _ = writeln!(self.text, "{}", declaration.code);
+        self.text.extend([&*declaration.code, "\n"]);
     }
 
     /// The same diagnostic, about the text that the declarations were read from.

@@ -2,7 +2,7 @@
 
 use brief_analysis::semantic::{Function, Shape, SymbolKind, Type, element_type, source_of};
 use brief_markdown::writing::{code_block, prose};
-use brief_policy::{Constraint, Policy, Test};
+use brief_policy::{Constraint, Policy};
 use brief_syntax::{Kind, Node, ast};
 
 use super::{Completer, Completion, CompletionKind, escape};
@@ -298,13 +298,5 @@ fn parameter_names(function: &Function) -> String {
 /// The one value that the first `allow` pattern for a function gives its parameter.
 fn allowed_value(policy: &Policy, skill: &str, function: &str, parameter: &str) -> Option<String> {
     let pattern = policy.allow.as_ref()?.iter().find(|pattern| pattern.names(skill, function))?;
-    match &pattern
-        .conditions
-        .iter()
-        .find(|it| it.parameter == parameter && it.fields.is_empty())?
-        .test
-    {
-        Test::Equals(value) => Some(source_of(value)),
-        _ => None,
-    }
+    pattern.literal_for(parameter).map(source_of)
 }

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use brief_analysis::semantic::{
-    BUILTIN_TYPES, SymbolKind, find_task, import_edit, skill_folders, skill_home,
+    BUILTIN_TYPES, SymbolKind, find_task, import_edit, possible_skills, skill_home,
 };
 use brief_analysis::tasks_of;
-use brief_db::{names_in, project_of};
+use brief_db::project_of;
 use brief_markdown::writing::prose;
 use brief_syntax::{Kind, ast};
 
@@ -17,16 +17,8 @@ use crate::syntax::usable_skills;
 impl Completer<'_> {
     /// The skills whose interface an import would find.
     fn skills_on_disk(&self) -> Vec<String> {
-        let manifest = project_of(self.db, self.file).manifest(self.db);
-        let configured =
-            manifest.into_iter().flat_map(|manifest| manifest.skill_names()).map(String::from);
-        let in_folders = skill_folders(self.db, self.file).flat_map(|folder| names_in(&folder));
-        let beside = names_in(self.file.folder(self.db))
-            .into_iter()
-            .filter_map(|name| Some(name.strip_suffix(".briefskill")?.to_owned()));
-        let inline = self.scope.module.inline_skills.keys().map(ToString::to_string);
-        let names: BTreeSet<String> =
-            configured.chain(in_folders).chain(beside).chain(inline).collect();
+        let mut names = possible_skills(self.db, self.file);
+        names.extend(self.scope.module.inline_skills.keys().map(ToString::to_string));
         names.into_iter().filter(|name| skill_home(self.db, self.scope, name).is_some()).collect()
     }
 

@@ -42,8 +42,8 @@ pub(super) fn read_log(db: &Database, path: Option<&Path>) -> io::Result<(PathBu
     let path = match path {
         Some(path) => path.to_owned(),
         None => {
-            let root = Project::around(db, db.working_folder()).root.as_deref();
-            let latest = ProjectState::of(root.unwrap_or(db.working_folder()))?.latest_log();
+            let latest =
+                ProjectState::of(Project::root_around(db, db.working_folder()))?.latest_log();
             latest.ok_or_else(|| {
                 io::Error::other(
                     "this project has had no run; `brief serve` and `brief run` record theirs",

@@ -55,8 +55,7 @@ pub(super) fn discover(db: &Database, paths: &[PathBuf]) -> Discovery {
     let mut discovery = Discovery::default();
     paths.iter().for_each(|path| discovery.add(path));
     if paths.is_empty() {
-        let root = Project::around(db, db.working_folder()).root.as_deref();
-        discovery.add(&shorten(db, root.unwrap_or(db.working_folder())));
+        discovery.add(&shorten(db, Project::root_around(db, db.working_folder())));
     }
     discovery
 }

@@ -4,12 +4,12 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use brief_analysis::check_settings;
-use brief_db::{Configuration, Database, Db, File, PROJECT_SETTINGS_NAME, Settings, write_file};
+use brief_db::{Configuration, Database, Db, File, PROJECT_SETTINGS_NAME, Settings};
 use brief_install::Conflict;
 use serde_json::json;
 
 use crate::cli::{Config, InstallScope};
-use crate::render::{Findings, json, print, shorten, terminal};
+use crate::render::{Findings, json, name_of, print, terminal};
 
 const TEMPLATE: &str = include_str!("config.txt");
 
@@ -32,19 +32,14 @@ pub(super) fn config(db: &Database, command: Config) -> io::Result<bool> {
 
 fn init(db: &Database, path: &Path, settings: &Settings, may_replace: bool) -> io::Result<bool> {
     let file = db.file(path);
-    let name = shorten(db, file.path(db)).display().to_string();
+    let name = name_of(db, file);
     if file.exists(db) && !may_replace {
         return Err(io::Error::other(Conflict(format!("`{name}` exists; `--force` replaces it"))));
     }
     let fill = |text: String, ((table, key), value)| {
         text.replace(&format!("{{{table}.{key}}}"), &format!("{key} = {value}"))
     };
-    write_file(
-        file.path(db),
-        file.content(db),
-        &settings.values().into_iter().fold(TEMPLATE.into(), fill),
-    )
-    .map_err(|error| io::Error::other(format!("cannot write `{name}`: {error}")))?;
+    super::output::write(db, file, &settings.values().into_iter().fold(TEMPLATE.into(), fill))?;
     print(|out| writeln!(out, "Wrote {name}")).map(|()| true)
 }
 
@@ -52,7 +47,7 @@ fn show(db: &Database, folder: &Path, as_json: bool) -> io::Result<bool> {
     let user_file = brief_state::user_settings_file()?;
     let Configuration { settings, files, origins } =
         Configuration::read(db, Some(&user_file), Some(&db.real_folder(folder)));
-    let name = |file: File| shorten(db, file.path(db)).display().to_string();
+    let name = |file: File| name_of(db, file);
     let findings = files.iter().map(|&file| Findings {
         name: name(file),
         file,

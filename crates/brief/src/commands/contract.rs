@@ -1,5 +1,6 @@
 //! Finds and checks the contract and the task that a run-time command is about.
 
+use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -7,7 +8,7 @@ use std::rc::Rc;
 use brief_analysis::registry::types::STALE_LOCK;
 use brief_analysis::runtime::{Gate, task_nodes, valid_lock};
 use brief_analysis::{Diagnostic, Rule, clip, list, tasks_of};
-use brief_db::{Database, Db, Discovery, File, FileKind, Lock};
+use brief_db::{Database, Db, Discovery, File, FileKind, Lock, Project};
 use brief_gateway::{Enforcer, Run, Scrutiny, Servers, unmet_needs};
 use brief_state::{ProjectState, SharedRun};
 
@@ -37,9 +38,10 @@ pub(super) enum Sealing {
 impl<'db> Contract<'db> {
     /// Those that are named, those in the folders that are named, or else the project's.
     pub(super) fn all(db: &'db Database, paths: &[PathBuf]) -> io::Result<Vec<Contract<'db>>> {
-        let mut contracts: Vec<Contract<'db>> = Vec::new();
+        let (mut contracts, mut seen) = (Vec::new(), HashSet::new());
+        let named: HashSet<&PathBuf> = paths.iter().collect();
         for path in discover(db, paths).files {
-            let is_named = paths.contains(&path);
+            let is_named = named.contains(&path);
             match FileKind::of(&path) {
                 Some(FileKind::Contract) => {}
                 None if is_named => {}
@@ -49,7 +51,7 @@ impl<'db> Contract<'db> {
                 _ => continue,
             }
             let (file, path) = (db.file(&path), path.strip_prefix(".").unwrap_or(&path).to_owned());
-            if contracts.iter().all(|other| other.file != file) {
+            if seen.insert(file) {
                 contracts.push(Contract { db, path, file });
             }
         }
@@ -180,10 +182,10 @@ impl<'db> Contract<'db> {
     }
 
     pub(super) fn shared_run(&self, task: &str) -> io::Result<SharedRun> {
-        let root = brief_db::project_of(self.db, self.file).root.as_deref();
+        let root = Project::root_around(self.db, self.file.folder(self.db));
         // A link to the contract must not be a way to a second run.
         let real = self.db.real_folder(self.file.path(self.db));
-        Ok(ProjectState::of(root.unwrap_or(self.file.folder(self.db)))?.run_of(&real, task))
+        Ok(ProjectState::of(root)?.run_of(&real, task))
     }
 
     /// One that shares the task's run with every `serve`.

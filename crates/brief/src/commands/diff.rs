@@ -108,7 +108,7 @@ pub(super) fn diff(db: &Database, arguments: &Diff) -> io::Result<bool> {
         None => return Err(usage(format!("name what `{}` is compared with", arguments.old))),
     };
     let folder = db.working_folder();
-    let project = Project::around(db, folder).root.as_deref().unwrap_or(folder);
+    let project = Project::root_around(db, folder);
     let shared = arguments
         .path
         .as_deref()

@@ -1,12 +1,12 @@
 //! Saves what a command has made, where something of the user's may be in the way.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
 use brief_db::{Content, Database, File, line_end, write_file};
 use brief_gateway::diff;
 use brief_install::Conflict;
 
-use crate::render::{note, print, shorten};
+use crate::render::{name_of, note, print};
 
 /// A file that is there keeps its line ends and its encoding. `what` says what `text` holds.
 pub(super) fn save(
@@ -16,17 +16,15 @@ pub(super) fn save(
     what: &str,
     is_forced: bool,
 ) -> io::Result<()> {
-    let (path, content, old) = (file.path(db), file.content(db), file.text(db));
-    let name = shorten(db, path).display().to_string();
-    let fail = |reason: &dyn std::fmt::Display| {
-        io::Error::other(format!("cannot write `{name}`: {reason}"))
-    };
+    let (name, content, old) = (name_of(db, file), file.content(db), file.text(db));
+    let in_the_way =
+        |why: &str| io::Error::other(Conflict(format!("cannot write `{name}`: {why}")));
     let line_end = line_end(old).unwrap_or("\n");
     let new = text.replace('\n', line_end);
     match content {
-        Content::Folder => return Err(fail(&"it is a folder")),
-        Content::TooLarge => return Err(fail(&"a very large file is there")),
-        Content::Unreadable(reason) => return Err(fail(reason)),
+        Content::Folder => return Err(in_the_way("it is a folder")),
+        Content::TooLarge => return Err(in_the_way("a very large file is there")),
+        Content::Unreadable(reason) => return Err(in_the_way(reason)),
         Content::Missing => {}
         _ if old == new => {
             return print(|out| writeln!(out, "{name} is up to date: {what}."));
@@ -38,6 +36,28 @@ pub(super) fn save(
             return Err(io::Error::other(Conflict(problem)));
         }
     }
-    write_file(path, content, &new).map_err(|error| fail(&error))?;
+    write(db, file, &new)?;
     print(|out| writeln!(out, "Wrote {name}: {what}."))
+}
+
+/// Replaces what the database read there, if anything.
+pub(super) fn write(db: &Database, file: File, text: &str) -> io::Result<()> {
+    write_over(db, file, file.content(db), text)
+}
+
+/// For a file whose buffer is no longer what is on the disk.
+pub(super) fn write_over(db: &Database, file: File, saved: &Content, text: &str) -> io::Result<()> {
+    write_file(file.path(db), saved, text)
+        .map_err(|error| io::Error::other(format!("cannot write `{}`: {error}", name_of(db, file))))
+}
+
+/// `None` where no person is there to ask.
+pub(super) fn ask(question: &str) -> io::Result<Option<bool>> {
+    if !io::stdin().is_terminal() {
+        return Ok(None);
+    }
+    write!(io::stderr(), "{question} [y/N] ")?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    Ok(Some(matches!(&*answer.trim().to_lowercase(), "y" | "yes")))
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use brief_analysis::Edit;
-use brief_db::{Database, rewrite};
+use brief_db::Database;
 use brief_policy::Value;
 use serde_json::json;
 
@@ -63,8 +63,7 @@ pub(super) fn suggest(
     print(|out| out.write_all(block.as_bytes()))?;
     if *apply {
         let path = contract.path.display();
-        rewrite(file.path(db), file.text(db), &Edit::apply(&[edit], file.text(db)))
-            .map_err(|error| io::Error::other(format!("cannot write `{path}`: {error}")))?;
+        super::output::write(db, file, &Edit::apply(&[edit], file.text(db)))?;
         note(&format!("Added it to {path}. `brief check` says which arguments it leaves free."));
     }
     Ok(true)

@@ -11,7 +11,7 @@ use brief_gateway::diff;
 
 use super::output;
 use crate::cli::Skillgen;
-use crate::render::{Findings, note, print, shorten, terminal};
+use crate::render::{Findings, name_of, note, print, terminal};
 
 pub(super) fn skillgen(db: &mut Database, arguments: &Skillgen) -> io::Result<bool> {
     let skill =
@@ -49,10 +49,6 @@ pub(super) fn skillgen(db: &mut Database, arguments: &Skillgen) -> io::Result<bo
         show_import(db, &skill)?;
     }
     Ok(true)
-}
-
-fn name_of(db: &Database, file: File) -> String {
-    shorten(db, file.path(db)).display().to_string()
 }
 
 fn report(db: &Database, file: File, diagnostics: Vec<Diagnostic>) -> io::Result<()> {

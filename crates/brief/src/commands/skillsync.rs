@@ -1,19 +1,19 @@
 //! `brief skillsync`.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 
 use brief_analysis::{check_file, count, list};
-use brief_db::{Content, Database, Db, File, MANIFEST_NAME, Project, line_end, write_file};
+use brief_db::{Content, Database, Db, File, MANIFEST_NAME, Project, line_end};
 use brief_gateway::skillsync::{Origin, fetch, interface_path, served_skills, with_server};
 use brief_gateway::{Servers, diff};
 use brief_install::Conflict;
 use futures_util::future::join_all;
 
 use super::contract::Contract;
-use super::output::save;
+use super::output::{self, save};
 use super::usage;
 use crate::cli::Skillsync;
-use crate::render::{Findings, note, print, shorten, terminal};
+use crate::render::{Findings, name_of, note, print, shorten, terminal};
 
 const HOW_TO_ADD: &str =
     "add one with `brief skillsync NAME -- COMMAND` or `brief skillsync NAME --url URL`";
@@ -74,8 +74,7 @@ pub(super) fn skillsync(db: &mut Database, arguments: &Skillsync) -> io::Result<
         };
         if *manifest.content(db) != saved {
             let name = shorten(db, &path).display().to_string();
-            write_file(&path, &saved, manifest.text(db))
-                .map_err(|error| io::Error::other(format!("cannot write `{name}`: {error}")))?;
+            output::write_over(db, manifest, &saved, manifest.text(db))?;
             print(|out| writeln!(out, "Wrote {name}: the server of {skill}."))?;
         }
         let file = db.file(&interface_path(db, manifest, &servers, skill));
@@ -94,7 +93,7 @@ fn require_valid(db: &Database, manifest: File) -> io::Result<()> {
             "there is no `{MANIFEST_NAME}`, so no skill has a server; {HOW_TO_ADD}"
         )));
     }
-    let name = shorten(db, manifest.path(db)).display().to_string();
+    let name = name_of(db, manifest);
     let findings =
         [Findings { name, file: manifest, diagnostics: check_file(db, manifest).into() }];
     if Findings::count(&findings).0 == 0 {
@@ -111,16 +110,11 @@ fn may_replace(db: &Database, file: File, new: &str, is_agreed: bool) -> io::Res
         _ => return Ok(true),
     };
     note(&format!("{} differs:\n{}", shorten(db, file.path(db)).display(), diff(old, new)));
-    let mut answer = String::new();
-    if !is_agreed && io::stdin().is_terminal() {
-        write!(io::stderr(), "Replace it? [y/N] ")?;
-        io::stdin().read_line(&mut answer)?;
-    }
-    Ok(is_agreed || matches!(&*answer.trim().to_lowercase(), "y" | "yes"))
+    Ok(is_agreed || output::ask("Replace it?")? == Some(true))
 }
 
 fn left_alone(db: &Database, files: &[File]) -> io::Error {
-    let names = list(files.iter().map(|it| shorten(db, it.path(db)).display().to_string()), "and");
+    let names = list(files.iter().map(|it| name_of(db, *it)), "and");
     io::Error::other(Conflict(match files {
         [_] => format!("{names} is left as it is; `--yes` replaces it"),
         _ => format!("{names} are left as they are; `--yes` replaces them"),

@@ -8,7 +8,7 @@ use brief_analysis::registry::types::STALE_LOCK;
 use brief_analysis::{count, is_contract, list};
 use brief_author::model::Model;
 use brief_author::suggest::{Suggester, Suggestion};
-use brief_db::{Database, Db, File, FileKind, Project, project_of, rewrite};
+use brief_db::{Database, Db, File, FileKind, Project, project_of};
 use brief_state::Trace;
 
 use super::audit::{read_log, warn_of_damage};
@@ -110,8 +110,7 @@ fn fit(
 /// A log may come from anywhere, so it can name only a contract of this project.
 fn logged_contract(db: &Database, trace: &Trace, task: Option<&str>) -> Option<PathBuf> {
     let session = trace.sessions.iter().rfind(|session| Some(&*session.task) == task)?;
-    let root =
-        Project::around(db, db.working_folder()).root.as_deref().unwrap_or(db.working_folder());
+    let root = Project::root_around(db, db.working_folder());
     let file = db.file(&root.join(&session.contract));
     let is_ours = file.kind(db) == Some(FileKind::Contract) && file.path(db).starts_with(root);
     (is_ours && file.exists(db)).then(|| shorten(db, file.path(db)))
@@ -138,8 +137,7 @@ fn present(
         if arguments.apply && !arguments.widen { &suggestions[..safe] } else { suggestions };
     let text = taken.last().map_or(old, |suggestion| &suggestion.text);
     if arguments.apply && text != old {
-        rewrite(file.path(db), old, text)
-            .map_err(|error| io::Error::other(format!("cannot write `{name}`: {error}")))?;
+        super::output::write_over(db, file, &old.to_owned().into(), text)?;
     }
     db.set_buffer(&path, text.to_owned());
     let remaining = Contract { db, path, file }.findings(&[&STALE_LOCK]);

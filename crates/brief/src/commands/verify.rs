@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use brief_analysis::count;
 use brief_analysis::registry::types::STALE_LOCK;
 use brief_analysis::runtime::valid_lock;
-use brief_db::{Content, Database, Lock, write_file};
+use brief_db::{Content, Database, Lock};
 use brief_gateway::verify::{Check, Verdict};
 
 use super::contract::Contract;
@@ -61,8 +61,7 @@ fn verify_contract(contract: &Contract<'_>, arguments: &Verify) -> io::Result<(b
     }
     let (place, text) = (Lock::file(db, file), lock.to_toml());
     if !matches!(place.content(db), Content::Text(old) if old.replace("\r\n", "\n") == text) {
-        write_file(place.path(db), place.content(db), &text)
-            .map_err(|error| io::Error::other(format!("cannot write `{path}.lock`: {error}")))?;
+        super::output::write(db, place, &text)?;
     }
     let mut summary = format!("Sealed {path} in {path}.lock.\n");
     for (task, tools) in exposed {

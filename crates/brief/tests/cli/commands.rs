@@ -49,7 +49,7 @@ fn init_makes_a_project_that_checks_and_overwrites_nothing() {
         assert_eq!((run.status, &*run.stderr), (0, ""));
     }
     project.write("old/task.brief", "Mine too.");
-    assert_eq!(project.run_in("old", &["init"], "").status, 1);
+    assert_eq!(project.run_in("old", &["init"], "").status, 3);
     let read = |name| std::fs::read_to_string(project.path(name)).unwrap();
     assert_eq!([read("old/README.md"), read("old/task.brief")], ["Mine.", "Mine too."]);
 }

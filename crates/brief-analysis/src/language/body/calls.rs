@@ -84,7 +84,7 @@ impl<'a> Checker<'a, '_> {
         let (text, scope) = (name.text(), self.scope);
         let skill = scope.skills.get(text);
         match self.task {
-            Some((_, policy)) if policy.skills.iter().any(|used| used == text) => {}
+            Some((_, policy)) if policy.skills.contains(text) => {}
             // That has an error of its own, and adding it to `uses` would be no fix.
             Some((members, _)) if !self.in_test && members.forbidden_skill(text).is_some() => {}
             Some((members, policy)) => {

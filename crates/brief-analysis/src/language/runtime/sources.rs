@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use brief_db::{Db, File, Lines, lines_of, project_of};
+use brief_db::{Db, File, Lines, Project, lines_of};
 use brief_syntax::{Kind, Node, Token, ast};
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
@@ -22,7 +22,7 @@ pub(super) struct Sources {
 impl Sources {
     pub(super) fn new(db: &dyn Db, scope: &Scope) -> Sources {
         let (file, text) = (scope.file, scope.file.text(db).to_owned());
-        let root = project_of(db, file).root.as_deref().unwrap_or(file.folder(db));
+        let root = Project::root_around(db, file.folder(db));
         let signatures = (scope.skills.iter())
             .map(|(name, skill)| (name.clone(), signature_places(db, scope, name, skill, root)));
         Sources {

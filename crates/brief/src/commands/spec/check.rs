@@ -1,6 +1,6 @@
 //! `brief spec check`: the one place where brief itself runs a spec's commands.
 
-use std::io::{self, IsTerminal};
+use std::io::{self};
 use std::process::{Command, Stdio};
 
 use brief_analysis::count;
@@ -9,6 +9,7 @@ use brief_db::{Database, Db};
 use brief_hooks::supervisor::Steward;
 
 use super::{print_errors, show};
+use crate::commands::output;
 use crate::commands::usage;
 
 pub(super) fn check(
@@ -97,14 +98,10 @@ fn confirm<'a>(
             "An agent added these commands:\n{}",
             new.iter().map(|it| format!("  {it}\n")).collect::<String>()
         ))?;
-        if !io::stdin().is_terminal() {
-            return Err(io::Error::other("nothing was run; read them, then pass `--yes`"));
-        }
-        show("Run them? [y/N] ")?;
-        let mut answer = String::new();
-        io::stdin().read_line(&mut answer)?;
-        if !["y", "yes"].contains(&answer.trim().to_lowercase().as_str()) {
-            return Err(io::Error::other("nothing was run"));
+        match output::ask("Run them?")? {
+            None => return Err(io::Error::other("nothing was run; read them, then pass `--yes`")),
+            Some(false) => return Err(io::Error::other("nothing was run")),
+            Some(true) => {}
         }
     }
     steward.confirm(&new)
