@@ -7,13 +7,13 @@ use text_size::{TextRange, TextSize};
 
 use super::declarations::declarations_of;
 use super::goal::{check_goals, has_descriptions};
-use super::imports::{add_import, check_declarations, manifest_is_invalid};
+use super::imports::{add_import, check_declarations, find_interface, manifest_is_invalid};
 use super::lowering::Mention;
 use super::pieces::{Placed, parse_piece, pieces_of};
 use super::report::{Report, Task, check_piece};
 use super::scope::scope_of;
 use super::{coverage, duplicate};
-use crate::Diagnostic;
+use crate::{Diagnostic, check_file};
 
 use crate::registry::files::EMPTY_FILE;
 use crate::registry::names::{REDUNDANT, UNUSED_OPAQUE_TYPE};
@@ -74,17 +74,20 @@ pub(crate) fn prepare_in_parallel(db: &Database, file: File) {
     if count == 1 {
         return;
     }
-    // One run of threads for both passes. The first check waits for the scope, which waits for
-    // whatever pieces are still being parsed.
-    in_parallel(db, 2 * count, |db, index| {
-        let piece = pieces_of(db, file)[index % count].piece;
-        if index < count {
-            parse_piece(db, piece);
-        } else {
-            check_piece(db, piece);
-            if has_descriptions(db, file) {
-                check_goals(db, piece);
+    // One run of threads for all passes. Each waits for what it needs of the pass before.
+    in_parallel(db, 3 * count, |db, index| {
+        let (pass, share) = (index / count, index % count);
+        let piece = || pieces_of(db, file)[share].piece;
+        match pass {
+            0 => _ = parse_piece(db, piece()),
+            1 => {
+                let imports = declarations_of(db, file).imports.iter().skip(share).step_by(count);
+                for interface in imports.filter_map(|it| find_interface(db, file, &it.name)) {
+                    check_file(db, interface);
+                }
             }
+            _ if has_descriptions(db, file) => _ = check_goals(db, piece()),
+            _ => _ = check_piece(db, piece()),
         }
     });
 }

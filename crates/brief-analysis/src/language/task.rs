@@ -78,6 +78,8 @@ pub(super) fn check_task<'a>(
         }
     }
     let goal = members.goal.and_then(Node::string);
+    // Most pieces have one, and a vector would start with room for four.
+    report.tasks.reserve_exact(usize::from(report.tasks.is_empty()));
     report.tasks.push(Task {
         name: name.text().into(),
         name_range: name.range(),

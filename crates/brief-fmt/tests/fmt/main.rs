@@ -111,3 +111,19 @@ fn the_deepest_and_the_longest_files_are_formatted() {
     let formatted = format(&blocks, Language::Markdown).unwrap();
     assert_eq!(formatted.matches("Status: DONE").count(), 10_000);
 }
+
+#[test]
+fn a_large_contract_comes_out_as_its_items_do() {
+    let items = [
+        "task A:TaskBrief{goal=\"}\ntask x\"}",
+        "// Above.\n@BriefBuilder\ntask B:TaskBrief{step S{x}} // Beside.",
+        "struct R{a:Int};",
+        "test \"t\"{a\nb}",
+    ];
+    let each = items.map(|item| format(item, Language::Contract).unwrap());
+    let (text, expected) = (items.join("\n") + "\n", each.join("\n"));
+    let (text, expected) = (text.repeat(900), [&*expected; 900].join("\n"));
+    assert_eq!(format(&text, Language::Contract), Some(expected));
+    laws::hold_with_every_line_end(&text, Language::Contract);
+    assert_eq!(format(&(text + "task Z {{"), Language::Contract), None);
+}

@@ -34,6 +34,8 @@ const ROWS: &[(&str, Input)] = &[
     ("skillgen", Readme),
     ("doc, policies", Contract(inputs::policies)),
     ("doc, long tasks", Contract(inputs::long_tasks)),
+    ("doc, many skills", Skills),
+    ("test, many tasks", Contract(inputs::tested_tasks)),
     ("diff, no change of rights", Edited(inputs::policies, "Send digest", "Mail digest")),
     ("diff, each task widened", Edited(inputs::policies, "boss@*", "chief@*")),
     ("diff, one of many patterns", Edited(inputs::many_patterns, "@d7.", "@e7.")),

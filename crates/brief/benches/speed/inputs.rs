@@ -169,3 +169,13 @@ pub(crate) fn many_skills(lines: usize) -> String {
         )
     })
 }
+
+pub(crate) fn tested_tasks(lines: usize) -> String {
+    fill(lines, "import skill \"Notes\"\n", "", |n| {
+        format!(
+            "\ntask T{n} : TaskBrief uses [Notes] {{\n    goal = \"Read note {n}\"\n    step Go {{\n        \
+             perform Notes.read(\"{n}\")?;\n    }}\n}}\n\ntest \"t{n}\" {{\n    run T{n}\n    \
+             assert performed Notes.read\n}}\n"
+        )
+    })
+}
