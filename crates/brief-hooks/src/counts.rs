@@ -1,8 +1,7 @@
 //! The test counts that common runners print.
 
+use brief_shell::is_in;
 use serde::{Deserialize, Serialize};
-
-use crate::programs::is_in;
 
 const MAX_SUITES: usize = 256;
 const MAX_LINE: usize = 400;

@@ -6,6 +6,9 @@ use brief_shell::Script;
 use brief_state::Host;
 use jiff::Timestamp;
 
+use crate::messages::joined;
+use crate::programs::read_script;
+
 pub(crate) struct Event {
     pub(crate) host: Host,
     pub(crate) kind: Kind,
@@ -28,6 +31,10 @@ pub(crate) struct Event {
 impl Event {
     pub(crate) fn now(&self) -> Timestamp {
         self.time.unwrap_or_else(Timestamp::now)
+    }
+
+    pub(crate) fn is_of_a_tool(&self) -> bool {
+        matches!(self.kind, Kind::BeforeTool(_) | Kind::AfterTool(..))
     }
 }
 
@@ -69,8 +76,12 @@ impl Call {
             Action::Other(tool) if self.name == "Monitor" => tool.input["command"].as_str(),
             _ => None,
         };
-        text.map(|text| Script::read(text, folder, std::env::home_dir().as_deref()))
-            .unwrap_or_default()
+        text.map(|text| read_script(text, folder)).unwrap_or_default()
+    }
+
+    /// Whether it is the call with this id, or a part of that.
+    pub(crate) fn belongs_to(&self, id: u64) -> bool {
+        self.id == id || self.parent == Some(id)
     }
 }
 
@@ -162,12 +173,9 @@ pub(crate) struct Decision {
 impl Decision {
     /// With more for the model and for the person.
     pub(crate) fn and(self, context: Option<String>, notice: Option<String>) -> Decision {
-        let join = |parts: [Option<String>; 2], gap| {
-            parts.into_iter().flatten().reduce(|all, next| all + gap + &next)
-        };
         Decision {
-            context: join([self.context, context], "\n\n"),
-            notice: join([self.notice, notice], "\n"),
+            context: joined([self.context, context], "\n\n"),
+            notice: joined([self.notice, notice], "\n"),
             ..self
         }
     }

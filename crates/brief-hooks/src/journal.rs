@@ -1,5 +1,6 @@
 //! What a session's journal holds: when each tool call began and ended, and hashes of what a shell ran.
 
+mod hasher;
 mod history;
 mod listing;
 
@@ -11,8 +12,8 @@ use brief_db::real_folder;
 use brief_shell::{Command, Ending, Script};
 use brief_state::{FileTime, Journal, SessionFolder};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
+pub(crate) use self::hasher::{Hasher, hash};
 pub(crate) use self::history::{History, Moment, PastCall};
 use self::listing::Listing;
 use crate::counts::Counts;
@@ -103,82 +104,6 @@ pub(crate) struct Run {
     pub(crate) may_write: bool,
 }
 
-pub(crate) fn hash(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> u64 {
-    let digest =
-        parts.into_iter().fold(Sha256::new(), |sum, it| sum.chain_update(it).chain_update([0]));
-    // Few enough bits for any reader of JSON to hold exactly.
-    digest.finalize()[..6].iter().fold(0, |number, &byte| number << 8 | u64::from(byte))
-}
-
-/// Hashes with a session's own salt, so that equal commands of two sessions cannot be told to be equal.
-pub(crate) struct Hasher(Vec<u8>);
-
-impl Hasher {
-    pub(crate) fn of(session: &SessionFolder) -> Hasher {
-        Hasher(session.name().into())
-    }
-
-    fn all<'a>(&'a self, parts: impl Iterator<Item = &'a [u8]>) -> u64 {
-        hash(std::iter::once(&self.0[..]).chain(parts))
-    }
-
-    pub(crate) fn name(&self, name: &str) -> u32 {
-        self.all(std::iter::once(name.as_bytes())) as u32
-    }
-
-    pub(crate) fn folder(&self, folder: &Path) -> u32 {
-        self.all(folder.iter().map(|name| name.as_encoded_bytes())) as u32
-    }
-
-    pub(crate) fn words(&self, command: &Command) -> u64 {
-        self.all(command.words.iter().map(|word| word.text.as_bytes()))
-    }
-
-    /// Of a command line as it is typed, and of the folder where its work begins.
-    pub(crate) fn line(&self, text: &str, runs: &[Run]) -> u64 {
-        let mut text = text.trim().trim_end_matches(" 2>&1");
-        while let Some((_, rest)) = text
-            .strip_prefix("cd ")
-            .and_then(|it| it.split_once("&&"))
-            .filter(|it| !it.0.contains(['|', ';', '\n']))
-        {
-            text = rest.trim_start();
-        }
-        let folder = runs.first().and_then(|it| it.folder).unwrap_or_default().to_le_bytes();
-        self.all(
-            text.split_whitespace()
-                .filter(|it| *it != "\\")
-                .map(str::as_bytes)
-                .chain([&folder[..]]),
-        )
-    }
-
-    /// One at least: a line such as `[[ -f a ]]` starts no program, and still runs somewhere.
-    pub(crate) fn runs(&self, script: &Script, folder: &Path) -> Vec<Run> {
-        let runs: Vec<Run> =
-            recorded(script).into_iter().take(MAX_RUNS).map(|command| self.run(command)).collect();
-        if runs.is_empty() {
-            Script::read(":", folder, None).commands.iter().map(|it| self.run(it)).collect()
-        } else {
-            runs
-        }
-    }
-
-    pub(crate) fn run(&self, command: &Command) -> Run {
-        let folder = command.folder.as_ref().map(|folder| real_folder(folder));
-        Run {
-            words: self.words(command),
-            variables: self.all(command.variables.iter().map(String::as_bytes)) as u32,
-            folder: folder.as_ref().map(|it| self.folder(it)),
-            root: folder.map(|it| self.folder(&root_around(&it))),
-            if_passed: command.if_passed,
-            if_failed: command.if_failed,
-            is_incidental: programs::is_incidental(command),
-            may_write: programs::may_write(command),
-        }
-    }
-}
-
 pub(crate) fn open(session: &SessionFolder) -> io::Result<Journal> {
     let journal = session.journal()?;
     if journal.end()? == 0 {
@@ -217,32 +142,30 @@ pub(crate) fn note(
             });
             names.extend(texts.flat_map(programs::names_in));
         }
+        Action::Edit(paths) => names.extend(paths.iter().filter_map(|it| it.file_name()?.to_str())),
         _ => {}
-    }
-    let is_opaque = script.is_partial
-        || matches!(call.action, Action::Unseen)
-        || matches!(&call.action, Action::Other(tool) if tool.may_write());
-    if let Action::Edit(paths) = &call.action {
-        names.extend(paths.iter().filter_map(|path| path.file_name()?.to_str()));
     }
     names.sort_unstable();
     names.dedup();
-    let commands = recorded(script).into_iter();
-    let (is_shell, is_unseen) =
-        (matches!(call.action, Action::Shell(_)), matches!(call.action, Action::Unseen));
-    if is_unseen || names.len() > MAX_MENTIONS || commands.clone().count() > MAX_RUNS {
+    let is_unseen = matches!(call.action, Action::Unseen);
+    let is_opaque = script.is_partial
+        || is_unseen
+        || matches!(&call.action, Action::Other(tool) if tool.may_write());
+    let commands = recorded(script);
+    if is_unseen || names.len() > MAX_MENTIONS || commands.len() > MAX_RUNS {
         journal.append(&Entry::Gap)?;
     }
     let is_edit = matches!(call.action, Action::Edit(_));
     let text = if let Action::Shell(text) = &call.action { Some(text) } else { None };
+    let is_shell = text.is_some();
     let runs = if is_shell || !script.commands.is_empty() {
         hasher.runs(script, folder)
     } else {
         Vec::new()
     };
     let mut record = Record {
-        call: hasher.all(std::iter::once(&call.id.to_le_bytes()[..])),
-        may_write: is_edit || is_opaque || commands.clone().any(programs::may_write),
+        call: hasher.call(call.id),
+        may_write: is_edit || is_opaque || commands.into_iter().any(programs::may_write),
         is_opaque,
         is_edit,
         syncs: script.commands.iter().any(programs::syncs),

@@ -27,7 +27,6 @@ use std::time::Duration;
 
 pub use tree::root_around;
 
-use crate::event::Kind;
 use crate::options::Options;
 use crate::payload::Payload;
 
@@ -71,7 +70,7 @@ pub fn answer(
         return Ok("{}".into());
     }
     lifecycle::look_ahead(&event);
-    let is_tool = matches!(event.kind, Kind::BeforeTool(_) | Kind::AfterTool(..));
+    let is_tool = event.is_of_a_tool();
     let work = move || Ok(hosts::reply(&options, &event, &lifecycle::handle(&event)?));
     // A tool's events are many, and read no tree, so they are spared the cost of a thread.
     if is_tool {

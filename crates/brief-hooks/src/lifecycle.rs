@@ -3,7 +3,6 @@
 mod before_tool;
 mod checkpoint;
 mod deliveries;
-
 mod stop;
 
 use std::io;
@@ -33,8 +32,7 @@ struct Step<'a> {
 }
 
 pub(crate) fn handle(event: &Event) -> io::Result<Decision> {
-    let is_tool = matches!(event.kind, Kind::BeforeTool(_) | Kind::AfterTool(..));
-    if matches!(event.kind, Kind::Other) || (event.is_from_subagent && !is_tool) {
+    if matches!(event.kind, Kind::Other) || (event.is_from_subagent && !event.is_of_a_tool()) {
         return Ok(Decision::default());
     }
     if let Kind::BeforeTool(call) = &event.kind {

@@ -17,6 +17,11 @@ const GOES_ON: &str = "brief: the supervisor sends you back.";
 pub(crate) const MISSING_OUTCOME: &str =
     "brief: this turn changed the project, and ended without an Outcome Brief.";
 
+/// Whichever of the two there are.
+pub(crate) fn joined(parts: [Option<String>; 2], gap: &str) -> Option<String> {
+    parts.into_iter().flatten().reduce(|all, next| all + gap + &next)
+}
+
 pub(crate) fn outcome_form() -> String {
     format!(
         "<!-- {OUTCOME_MARKER} -->\n\
@@ -54,8 +59,7 @@ pub(crate) fn guidance(settings: &Settings) -> Option<String> {
             "When the user asks where things stand, or you are told that a checkpoint is due, use the skill `session-checkpoint`.",
         ),
     };
-    let parts: Vec<&str> = outcome.as_deref().into_iter().chain(checkpoint).collect();
-    (!parts.is_empty()).then(|| parts.join("\n\n"))
+    joined([outcome, checkpoint.map(String::from)], "\n\n")
 }
 
 fn checkpoint_form(mode: DefaultMode, reasons: &[String]) -> String {
@@ -117,11 +121,7 @@ pub(crate) fn repair(db: &Database, reply: File, name: &str, problems: &[Diagnos
 pub(crate) fn send_back(errand: Option<String>, requests: &[String]) -> Option<String> {
     let repair =
         (!requests.is_empty()).then(|| format!("{SENT_BACK}\n\n{}", requests.join("\n\n")));
-    errand
-        .map(|it| format!("{GOES_ON}\n\n{it}"))
-        .into_iter()
-        .chain(repair)
-        .reduce(|all, next| all + "\n\n" + &next)
+    joined([errand.map(|it| format!("{GOES_ON}\n\n{it}")), repair], "\n\n")
 }
 
 pub(crate) fn is_repair(prompt: &str) -> bool {

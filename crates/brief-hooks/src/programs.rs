@@ -1,6 +1,8 @@
 //! What is known of common programs.
 
-use brief_shell::{Command, Script};
+use std::path::Path;
+
+use brief_shell::{Command, Script, is_in};
 
 /// They change no file and start no other program, unless their output is redirected.
 const READERS: &str = "[ basename cat cut date df diff dirname du egrep fgrep file grep head jq less ls nl \
@@ -21,9 +23,13 @@ const LAUNCHERS: &[(&str, &str)] =
 /// Mentioned by a target that usually runs a project's others.
 pub(crate) const ANY_TARGET: &str = "*any target*";
 
-/// `list` is words with spaces between them.
-pub(crate) fn is_in(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|it| it == word)
+/// As the user's shell would read it in `folder`.
+pub(crate) fn read_script(text: &str, folder: &Path) -> Script {
+    Script::read(text, folder, std::env::home_dir().as_deref())
+}
+
+pub(crate) fn spelling(command: &Command) -> String {
+    command.words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")
 }
 
 /// Without its folder, and in its usual spelling.

@@ -142,13 +142,14 @@ impl<'a> Facts<'a> {
         own.map(|change| self.root.join(change.path))
     }
 
-    fn history(&self) -> Result<(Hasher, &History), Judgement> {
-        let session = self
+    fn history(&self) -> Result<(&Hasher, &History), Judgement> {
+        let (session, hasher) = self
             .session
             .as_ref()
+            .zip(self.hasher.as_ref())
             .ok_or_else(|| Judgement::unverified("no session's journal is at hand"))?;
         match self.history.get_or_init(|| History::read(session, 0)) {
-            Ok(history) => Ok((Hasher::of(session), history)),
+            Ok(history) => Ok((hasher, history)),
             Err(error) => Err(Judgement::unverified(error.to_string())),
         }
     }

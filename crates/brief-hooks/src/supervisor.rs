@@ -30,7 +30,7 @@ use self::machine::{Machine, Soundness, Turn};
 pub use self::onboarding::{Opened, open};
 pub use self::record::{Grounds, Happening, Record, Request, Subject};
 pub use self::steward::Steward;
-pub(crate) use self::stop::{Ending, Verdict};
+pub(crate) use self::stop::{TurnEnd, Verdict};
 use crate::event::{Decision, Event};
 use crate::guard::{Watch, text_at};
 use crate::messages;
@@ -226,7 +226,7 @@ impl<'a> Supervisor<'a> {
         let gap = self.plan.unenforced.first().filter(|_| has_started);
         let gap = gap.map(|it| Lines::new(&self.text).line_of(it.range.start()) + 1);
         let gap = gap.map(|line| notices::unenforced(line, self.is_chinese()));
-        let notice = notice.into_iter().chain(gap).reduce(|all, next| format!("{all}\n{next}"));
+        let notice = messages::joined([notice, gap], "\n");
 
         self.save().map(|()| Decision { context: Some(context), notice, ..Decision::default() })
     }
@@ -294,7 +294,7 @@ impl<'a> Supervisor<'a> {
             .iter()
             .map(|it| it.strip_prefix(&self.steward.root).unwrap_or(it).to_string_lossy())
             .collect();
-        context::commands(&names)
+        text::code_list(&names)
     }
 }
 

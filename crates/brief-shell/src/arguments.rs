@@ -28,7 +28,7 @@ impl Arguments {
     }
 
     /// For a program whose options end at its first operand, as those before a subcommand do.
-    pub fn read_leading(words: &[Word], valued: &str) -> Arguments {
+    pub(crate) fn read_leading(words: &[Word], valued: &str) -> Arguments {
         Arguments::read_as(words, valued, Style { is_leading: true, ..Style::default() })
     }
 
@@ -75,9 +75,18 @@ impl Arguments {
         let named = self.options.iter().filter(move |(name, _)| is_in(names, name));
         named.filter_map(|(_, value)| value.as_ref())
     }
+
+    /// The last that is given, which is the one that counts.
+    pub fn value<'a>(&'a self, names: &'a str) -> Option<&'a Word> {
+        self.values(names).next_back()
+    }
+
+    pub fn operand_texts(&self) -> Vec<&str> {
+        self.operands.iter().map(|word| word.text.as_str()).collect()
+    }
 }
 
 /// `list` is words with spaces between them.
-pub(crate) fn is_in(list: &str, word: &str) -> bool {
+pub fn is_in(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|it| it == word)
 }

@@ -22,7 +22,7 @@ mod writes;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use arguments::Arguments;
+pub use arguments::{Arguments, is_in};
 pub use ending::Ending;
 pub use git::Git;
 pub use word::Word;

@@ -1,7 +1,7 @@
 //! What `echo`, `printf` and `$'…'` make of their text.
 
 use crate::Word;
-use crate::word::UNTOLD;
+use crate::word::{UNTOLD, told_line};
 
 const MAX_BYTES: usize = 1 << 20;
 
@@ -13,7 +13,7 @@ pub(crate) fn echo(words: &[Word]) -> Option<String> {
     };
     let (options, words) = words.split_at(words.iter().take_while(is_option).count());
     let has = |letter| options.iter().any(|word| word.text.contains(letter));
-    let text = words.iter().map(Word::told).collect::<Vec<_>>().join(" ");
+    let text = told_line(words);
     Some(if has('e') { unescape(&text) } else { text } + if has('n') { "" } else { "\n" })
 }
 

@@ -40,7 +40,7 @@ impl Word {
         word
     }
 
-    pub fn base_name(&self) -> &str {
+    pub(crate) fn base_name(&self) -> &str {
         self.text.rsplit('/').next().unwrap_or_default()
     }
 
@@ -171,4 +171,9 @@ impl Word {
         }
         Some(folder)
     }
+}
+
+/// The words as one text for another program to read.
+pub(crate) fn told_line(words: &[Word]) -> String {
+    words.iter().map(Word::told).collect::<Vec<_>>().join(" ")
 }

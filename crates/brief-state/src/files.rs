@@ -2,14 +2,15 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use jiff::Timestamp;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 use crate::Journal;
-use crate::folder::{append_line, failed_to, open_lines, open_private};
+use crate::disk::{
+    append_line, check_version, failed_to, lock, open_lines, read_if_there, set_aside,
+};
 
 #[derive(Clone, Debug)]
 pub struct Files(pub(crate) PathBuf);
@@ -25,27 +26,14 @@ impl Files {
     /// Waits for other processes, and holds until it is dropped. The system frees the lock of one that dies.
     pub fn lock(&self) -> io::Result<File> {
         let path = self.0.join("lock");
-        open_private(&path)
-            .and_then(|file| file.lock().map(|()| file))
-            .map_err(failed_to("write", &path))
+        lock(&path).map_err(failed_to("write", &path))
     }
 
     /// The default if there is no such file. A damaged one is set aside, and a later version's is an error.
     pub fn read<T: DeserializeOwned + Default>(&self, name: &str, version: u32) -> io::Result<T> {
-        #[derive(Deserialize)]
-        struct Header {
-            version: u32,
-        }
         let path = self.0.join(name);
-        let bytes = match fs::read(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(T::default()),
-            bytes => bytes.map_err(failed_to("read", &path))?,
-        };
-        if serde_json::from_slice(&bytes).is_ok_and(|it: Header| it.version > version) {
-            return Err(failed_to("read", &path)(io::Error::other(
-                "a later version of brief wrote it",
-            )));
-        }
+        let Some(bytes) = read_if_there(&path)? else { return Ok(T::default()) };
+        check_version(&bytes, version).map_err(failed_to("read", &path))?;
         serde_json::from_slice(&bytes).or_else(|_| set_aside(&path).map(|()| T::default()))
     }
 
@@ -81,9 +69,4 @@ impl Files {
     pub fn lines<T: DeserializeOwned>(&self, name: &str) -> io::Result<Vec<T>> {
         Ok(Journal::read(&self.0.join(name), 0)?.into_iter().flatten().collect())
     }
-}
-
-/// Keeps a damaged file for a person to look at.
-pub(crate) fn set_aside(path: &Path) -> io::Result<()> {
-    fs::rename(path, path.with_extension(format!("corrupt.{}.json", Timestamp::now().as_second())))
 }

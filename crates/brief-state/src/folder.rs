@@ -1,10 +1,7 @@
 //! Where state is kept.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-
-use serde::Serialize;
+use std::{fs, io};
 
 use crate::{Files, SharedRun};
 
@@ -72,43 +69,9 @@ impl ProjectState {
 
 /// A name for a file or folder that stands for `bytes`.
 pub fn key(bytes: impl AsRef<[u8]>) -> String {
-    brief_db::digest(bytes)["sha256:".len()..][..24].into()
+    hex_digest(bytes)[..24].into()
 }
 
-/// Opens a file for appending. It and its folders are made, for the user alone, if need be.
-pub(crate) fn open_private(path: &Path) -> io::Result<File> {
-    let mut options = brief_platform::file_options(0o600);
-    options.read(true).append(true).create(true);
-    options.open(path).or_else(|_| {
-        make_private_folder(path.parent().unwrap_or(path)).and_then(|()| options.open(path))
-    })
-}
-
-/// Makes a folder and those above it, for the user alone. One that exists keeps its mode.
-pub fn make_private_folder(folder: &Path) -> io::Result<()> {
-    brief_platform::private_folders().recursive(true).create(folder)
-}
-
-/// Appends with one write, so that the lines of two processes never mix.
-pub(crate) fn append_line(mut file: &File, line: &impl Serialize) -> io::Result<()> {
-    let mut bytes = Vec::with_capacity(512);
-    serde_json::to_writer(&mut bytes, line)?;
-    bytes.push(b'\n');
-    file.write_all(&bytes)
-}
-
-/// A process that was killed may have left half a line, which must not spoil the next.
-pub(crate) fn open_lines(path: &Path) -> io::Result<File> {
-    let (mut file, mut last) = (open_private(path)?, [b'\n']);
-    let _ = file.seek(SeekFrom::End(-1)).and_then(|_| file.read_exact(&mut last));
-    if last != [b'\n'] {
-        file.write_all(b"\n")?;
-    }
-    Ok(file)
-}
-
-pub(crate) fn failed_to(verb: &str, path: &Path) -> impl Fn(io::Error) -> io::Error {
-    move |error| {
-        io::Error::new(error.kind(), format!("cannot {verb} `{}`: {error}", path.display()))
-    }
+pub(crate) fn hex_digest(bytes: impl AsRef<[u8]>) -> String {
+    brief_db::digest(bytes).split_off("sha256:".len())
 }

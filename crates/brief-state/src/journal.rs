@@ -8,7 +8,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::folder::{append_line, failed_to, open_lines};
+use crate::disk::{append_line, failed_to, open_lines};
 
 /// Nanoseconds since 1970, by the clock that stamps files.
 #[derive(

@@ -2,6 +2,7 @@
 //!
 //! All of it is private to the user, and none of it is inside the project.
 
+mod disk;
 mod files;
 mod folder;
 mod host;
@@ -11,8 +12,9 @@ mod prune;
 mod run;
 mod session;
 
+pub use disk::make_private_folder;
 pub use files::Files;
-pub use folder::{ProjectState, chosen_home, home, key, make_private_folder, user_settings_file};
+pub use folder::{ProjectState, chosen_home, home, key, user_settings_file};
 pub use host::Host;
 pub use journal::{FileTime, Journal};
 pub use log::{Attempt, Log, Session, Trace};

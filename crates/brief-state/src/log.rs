@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::folder::{append_line, failed_to, open_lines};
+use crate::disk::{append_line, failed_to, open_lines};
 
 const VERSION: u32 = 1;
 

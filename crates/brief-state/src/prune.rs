@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::SessionFolder;
-use crate::folder::open_private;
+use crate::disk::open_private;
 
 fn is_older(time: Timestamp, days: u32) -> bool {
     Timestamp::now().duration_since(time) >= SignedDuration::from_hours(i64::from(days) * 24)

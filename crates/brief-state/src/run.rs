@@ -11,7 +11,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use crate::folder::{failed_to, open_private};
+use crate::disk::{failed_to, lock, read_if_there};
 
 const VERSION: u32 = 1;
 
@@ -95,16 +95,12 @@ impl SharedRun {
 
     /// The ledger itself is replaced at each write, so it cannot carry the lock.
     fn lock(&self) -> io::Result<fs::File> {
-        let lock = open_private(&self.path.with_extension("lock"));
-        lock.and_then(|file| file.lock().map(|()| file)).map_err(failed_to("write", &self.path))
+        lock(&self.path.with_extension("lock")).map_err(failed_to("write", &self.path))
     }
 
     /// A damaged ledger is never taken for an empty one, which would give its calls back.
     fn read(&self) -> io::Result<Option<Ledger>> {
-        let bytes = match fs::read(&self.path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-            bytes => bytes.map_err(failed_to("read", &self.path))?,
-        };
+        let Some(bytes) = read_if_there(&self.path)? else { return Ok(None) };
         match serde_json::from_slice::<Ledger>(&bytes) {
             Ok(ledger) if ledger.version == VERSION => Ok(Some(ledger)),
             _ => Err(io::Error::other(format!(

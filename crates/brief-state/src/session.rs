@@ -8,8 +8,8 @@ use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::files::set_aside;
-use crate::folder::failed_to;
+use crate::disk::{check_version, failed_to, read_if_there, set_aside};
+use crate::folder::hex_digest;
 use crate::{Files, Host, Journal};
 
 const VERSION: u32 = 1;
@@ -98,8 +98,9 @@ pub struct SessionFolder(PathBuf);
 
 impl SessionFolder {
     pub fn of(home: &Path, host: Host, session_id: &str) -> SessionFolder {
-        let digest = brief_db::digest([host.name(), "\0", session_id].concat());
-        SessionFolder(home.join("sessions").join(&digest["sha256:".len()..]))
+        SessionFolder(
+            home.join("sessions").join(hex_digest([host.name(), "\0", session_id].concat())),
+        )
     }
 
     /// The most recently active first.
@@ -130,25 +131,13 @@ impl SessionFolder {
 
     /// `None` if there is no state. A damaged one is an `InvalidData` error.
     pub fn state(&self) -> io::Result<Option<SessionState>> {
-        #[derive(Deserialize)]
-        struct Header {
-            version: u32,
-        }
         let path = self.state_path();
-        let bytes = match fs::read(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-            bytes => bytes.map_err(failed_to("read", &path))?,
-        };
-        let is_later =
-            || serde_json::from_slice(&bytes).is_ok_and(|it: Header| it.version > VERSION);
-        let error = match serde_json::from_slice::<SessionState>(&bytes) {
-            Ok(state) if state.version <= VERSION => {
-                return Ok(Some(SessionState { version: VERSION, ..state }));
-            }
-            Err(error) if !is_later() => io::Error::new(io::ErrorKind::InvalidData, error),
-            _ => io::Error::other("a later version of brief wrote it"),
-        };
-        Err(failed_to("read", &path)(error))
+        let Some(bytes) = read_if_there(&path)? else { return Ok(None) };
+        check_version(&bytes, VERSION).map_err(failed_to("read", &path))?;
+        let state: SessionState = serde_json::from_slice(&bytes).map_err(|error| {
+            failed_to("read", &path)(io::Error::new(io::ErrorKind::InvalidData, error))
+        })?;
+        Ok(Some(SessionState { version: VERSION, ..state }))
     }
 
     /// Waits for the session's other hooks.
@@ -182,12 +171,17 @@ impl SessionFolder {
         }
     }
 
-    pub fn read(&self, name: &str) -> Option<Vec<u8>> {
-        fs::read(self.0.join(name)).ok()
+    /// `None` for a file that is missing or damaged.
+    pub fn read<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        serde_json::from_slice(&fs::read(self.0.join(name)).ok()?).ok()
     }
 
-    pub fn write(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
-        self.files().replace(name, bytes)
+    pub fn write(&self, name: &str, value: &impl Serialize) -> io::Result<()> {
+        self.write_text(name, &serde_json::to_string(value)?)
+    }
+
+    pub fn write_text(&self, name: &str, text: &str) -> io::Result<()> {
+        self.files().replace(name, text.as_bytes())
     }
 
     pub fn discard(&self, name: &str) -> io::Result<()> {
@@ -220,6 +214,6 @@ impl LockedSession<'_> {
     }
 
     pub fn save(&self, state: &SessionState) -> io::Result<()> {
-        self.folder.write(STATE, &serde_json::to_vec(state)?)
+        self.folder.write(STATE, state)
     }
 }

@@ -63,9 +63,7 @@ impl Print {
 
 impl Baseline {
     pub(super) fn read(session: &SessionFolder) -> Option<Baseline> {
-        serde_json::from_slice(&session.read(NAME)?)
-            .ok()
-            .filter(|it: &Baseline| it.version == VERSION)
+        session.read(NAME).filter(|it: &Baseline| it.version == VERSION)
     }
 
     pub(super) fn paths(&self) -> impl Iterator<Item = &Path> {
@@ -107,12 +105,13 @@ impl Baseline {
                 .or_else(|| {
                     let metadata = path.symlink_metadata().ok()?;
                     let reads = count < MAX_READ_FILES && bytes + metadata.len() <= MAX_READ_BYTES;
-                    (bytes, count) =
-                        if reads { (bytes + metadata.len(), count + 1) } else { (bytes, count) };
+                    if reads {
+                        (bytes, count) = (bytes + metadata.len(), count + 1);
+                    }
                     Some(Mark(at, Print::take(session, &path, &metadata, reads)))
                 });
             self.files.extend(mark.map(|mark| (path.to_string_lossy().into_owned(), mark)));
         }
-        session.write(NAME, &serde_json::to_vec(&Baseline { version: VERSION, ..self })?)
+        session.write(NAME, &Baseline { version: VERSION, ..self })
     }
 }

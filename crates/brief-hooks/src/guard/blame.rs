@@ -53,7 +53,7 @@ impl<'a> Blame<'a> {
     /// `at` is the time of the file's last change, or `None` if it is gone.
     pub(super) fn is_own(&self, path: &Path, at: Option<FileTime>) -> bool {
         let hasher = Hasher::of(self.session);
-        let name = hasher.name(&path.file_name().unwrap_or_default().to_string_lossy());
+        let name = hasher.file_name(path);
         // A deletion leaves only the time of the nearest folder, or a name less in a listing.
         let folder = path.ancestors().skip(1).find(|it| it.is_dir()).unwrap_or(path);
         let entry = path.iter().nth(folder.iter().count()).unwrap_or_default();

@@ -122,9 +122,9 @@ pub(super) fn judge_command(guard: &Guard<'_>, command: &Command) -> Result<(), 
         return Ok(());
     }
     let arguments = Arguments::read(&command.words[1..], "");
-    let words: Vec<&str> = arguments.operands.iter().map(|word| word.text.as_str()).collect();
+
     let is_setup = || !guard.charter().is_self_development;
-    let effect = match (program, &words[..]) {
+    let effect = match (program, &arguments.operand_texts()[..]) {
         _ if arguments.has("-h --help -V --version --dry-run") => return Ok(()),
         ("brief-hook", _) | (_, ["hook", ..]) => "feed the hook events",
         (_, ["spec", "approve" | "reject", ..]) => "answer in the user's place",

@@ -35,19 +35,21 @@ enum Target {
 }
 
 impl Operation {
+    fn new(act: Act, spelling: &str, target: Target, route: Option<&'static Route>) -> Operation {
+        Operation { act, spelling: spelling.into(), target, route, paths: Vec::new() }
+    }
+
     /// `None` where it cannot be told.
     pub fn repository(&self) -> Option<String> {
-        match &self.target {
-            Target::Address(address) => Some(repository_name(address)),
-            Target::Remote(folder, name) => {
-                git::address_of(folder, name.as_deref()).map(|it| repository_name(&it))
-            }
+        let address = match &self.target {
+            Target::Address(address) => address,
+            Target::Remote(folder, name) => &git::address_of(folder, name.as_deref())?,
             Target::Default(folder) => {
-                let remote = crate::git::chosen_remote(folder);
-                git::address_of(folder, remote.as_deref()).map(|it| repository_name(&it))
+                &git::address_of(folder, crate::git::chosen_remote(folder).as_deref())?
             }
-            Target::Unknown => None,
-        }
+            Target::Unknown => return None,
+        };
+        Some(repository_name(address))
     }
 
     /// The functions of GitHub's MCP server that do the same.

@@ -49,13 +49,11 @@ pub(super) struct Reported {
 
 impl Watch {
     pub(crate) fn read(session: &SessionFolder) -> Option<Watch> {
-        serde_json::from_slice(&session.read(NAME)?)
-            .ok()
-            .filter(|it: &Watch| it.version == VERSION && !it.roots.is_empty())
+        session.read(NAME).filter(|it: &Watch| it.version == VERSION && !it.roots.is_empty())
     }
 
     pub(super) fn write(&self, session: &SessionFolder) -> io::Result<()> {
-        session.write(NAME, &serde_json::to_vec(self)?)
+        session.write(NAME, self)
     }
 
     pub(crate) fn site(&self) -> Site {
@@ -79,7 +77,7 @@ impl Watch {
     ) -> io::Result<()> {
         let Some(mut watch) = Watch::read(session) else { return Ok(()) };
         if paths.contains(&watch.spec) {
-            session.write(SPEC_COPY, text_at(&watch.spec).as_bytes())?;
+            session.write_text(SPEC_COPY, &text_at(&watch.spec))?;
         }
         watch.accepted.retain(|it| !paths.contains(&it.0));
         watch.accepted.extend(paths.iter().map(|path| (path.clone(), Mark::of(session, path))));
@@ -149,7 +147,7 @@ impl Watch {
             let cache = earlier.as_ref().and_then(|_| Baseline::read(session)).unwrap_or_default();
             Baseline::default().add(survey, session, &cache)?;
         }
-        session.write(SPEC_COPY, text_at(&guard.site.spec).as_bytes())?;
+        session.write_text(SPEC_COPY, &text_at(&guard.site.spec))?;
         let reported =
             earlier.into_iter().flat_map(|it| it.reported).filter(|it| it.is_of_this_turn);
         let watch = Watch {

@@ -7,12 +7,11 @@ use brief_analysis::clip;
 use brief_db::{FileKind, LocalDisk};
 use brief_markdown::spec::PLACEHOLDER;
 use brief_policy::{Disk, Standing};
-use brief_shell::{Reach, Write};
+use brief_shell::{Reach, Write, is_in};
 use rustc_hash::FxHashMap;
 
 use super::own::{self, Own};
 use super::{Denial, Guard};
-use crate::programs::is_in;
 use crate::tree::Ignores;
 
 /// A package manager rewrites these along with a manifest, so they need no listing.

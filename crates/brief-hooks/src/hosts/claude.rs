@@ -15,12 +15,8 @@ pub(super) fn report(payload: &Payload, has_failed: bool) -> Report {
     if has_failed {
         let error = payload.text(&["error"]).unwrap_or_default();
         let code = error.lines().next().and_then(|line| line.strip_prefix("Exit code "));
-        return Report {
-            has_failed,
-            exit: code.and_then(|it| it.trim().parse().ok()),
-            job: None,
-            output: error.into(),
-        };
+        let exit = code.and_then(|it| it.trim().parse().ok());
+        return Report { exit, output: error.into(), ..Report::default() };
     }
     let Some(response) = payload.get(&["tool_response"]) else { return Report::default() };
     let input = payload.get(&["tool_input"]).unwrap_or(&Value::Null);
@@ -38,10 +34,10 @@ pub(super) fn report(payload: &Payload, has_failed: bool) -> Report {
         output.push("Output too large".into());
     }
     Report {
-        has_failed,
         exit: (!is_unfinished).then_some(i32::from(is_answer)),
         job: response["backgroundTaskId"].as_str().map(String::from),
         output: output.join("\n"),
+        ..Report::default()
     }
 }
 

@@ -23,7 +23,7 @@ pub(super) fn report(payload: &Payload, is_poll: bool) -> Report {
         .map_or("", |it| it.1);
     let exit = super::exit_code_in(mark);
     let job = job_in(mark).filter(|_| is_poll || (exit.is_none() && !mark.contains("detached")));
-    Report { has_failed: false, exit, job, output }
+    Report { exit, job, output, ..Report::default() }
 }
 
 /// What Copilot itself sends as a prompt, as when a command ends in the background.

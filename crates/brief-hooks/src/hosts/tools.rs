@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use brief_shell::is_in;
 use brief_state::Host;
 use serde_json::Value;
 
@@ -9,7 +10,6 @@ use super::CALL_ID;
 use crate::event::{Action, Call, Tool};
 use crate::journal::hash;
 use crate::payload::Payload;
-use crate::programs::is_in;
 
 const SHELLS: &str = "bash exec_command local_shell run_in_terminal shell shell_command";
 const EDITORS: &str = "apply_patch create create_file edit edit_notebook_file insert_edit_into_file \

@@ -139,6 +139,11 @@ impl PastCall {
         self.ended.at == FileTime::NEVER && self.record.job.is_some()
     }
 
+    /// The place of the last that is not incidental.
+    pub(crate) fn last_working_run(&self) -> Option<usize> {
+        self.record.runs.iter().rposition(|run| !run.is_incidental)
+    }
+
     pub(crate) fn ending_of(&self, run: &Run) -> Ending {
         match self.record.exit {
             Some(0) => run.if_passed,

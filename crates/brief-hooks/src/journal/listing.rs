@@ -17,20 +17,14 @@ const MAX_NAMES: usize = 200;
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Listing(Vec<(u32, Vec<u32>)>);
 
-impl Hasher {
-    pub(crate) fn entry(&self, name: &OsStr) -> u32 {
-        self.folder(name.as_ref())
-    }
-
-    fn entries(&self, folder: &Path) -> Option<impl Iterator<Item = u32>> {
-        Some(std::fs::read_dir(folder).ok()?.flatten().map(|entry| self.entry(&entry.file_name())))
-    }
+fn entries(hasher: &Hasher, folder: &Path) -> Option<impl Iterator<Item = u32>> {
+    Some(std::fs::read_dir(folder).ok()?.flatten().map(|entry| hasher.entry(&entry.file_name())))
 }
 
 impl Listing {
     pub(super) fn take(hasher: &Hasher, folders: &[&Path]) -> Listing {
         let listed = folders.iter().filter_map(|folder| {
-            let names: Vec<u32> = hasher.entries(folder)?.take(MAX_NAMES + 1).collect();
+            let names: Vec<u32> = entries(hasher, folder)?.take(MAX_NAMES + 1).collect();
             (names.len() <= MAX_NAMES).then(|| (hasher.folder(folder), names))
         });
         Listing(listed.collect())
@@ -40,18 +34,20 @@ impl Listing {
         self.0.is_empty()
     }
 
+    fn names_in(&self, hasher: &Hasher, folder: &Path) -> Option<&[u32]> {
+        let folder = hasher.folder(folder);
+        self.0.iter().find(|it| it.0 == folder).map(|it| &it.1[..])
+    }
+
     /// `None` if the folder was not listed.
     pub(crate) fn has(&self, hasher: &Hasher, folder: &Path, name: &OsStr) -> Option<bool> {
-        Some(
-            self.0.iter().find(|it| it.0 == hasher.folder(folder))?.1.contains(&hasher.entry(name)),
-        )
+        Some(self.names_in(hasher, folder)?.contains(&hasher.entry(name)))
     }
 
     /// The names that `folder` had and has no more. `None` if it was not listed.
     pub(crate) fn gone_from(&self, hasher: &Hasher, folder: &Path) -> Option<Vec<u32>> {
-        let (_, names) = self.0.iter().find(|it| it.0 == hasher.folder(folder))?;
-        let mut gone = names.clone();
-        hasher.entries(folder)?.for_each(|present| gone.retain(|&name| name != present));
+        let mut gone = self.names_in(hasher, folder)?.to_vec();
+        entries(hasher, folder)?.for_each(|present| gone.retain(|&name| name != present));
         Some(gone)
     }
 }

@@ -15,7 +15,7 @@ use crate::guard::{Watch, breach};
 use crate::journal::{History, PastCall};
 use crate::proof::Facts;
 use crate::review::{Review, has_error};
-use crate::supervisor::{Ending, Supervisor, Verdict, lease};
+use crate::supervisor::{Supervisor, TurnEnd, Verdict, lease};
 use crate::tree::root_around;
 use crate::{complain, messages, transcript};
 
@@ -68,7 +68,7 @@ impl Step<'_> {
         let is_background_old = !awaits_job
             && stop.background_tasks
                 <= std::mem::replace(&mut self.state.background_tasks, stop.background_tasks);
-        let ending = Ending {
+        let turn = TurnEnd {
             is_background_old,
             reply: file,
             review,
@@ -78,7 +78,7 @@ impl Step<'_> {
             has_changed_files,
         };
         let verdict = Supervisor::of(db, self.event, self.settings, session, self.now)
-            .and_then(|it| it.map(|it| it.stop(ending)).transpose());
+            .and_then(|it| it.map(|it| it.stop(turn)).transpose());
         let Verdict { errand, notices: told, is_final } =
             verdict.map(Option::unwrap_or_default).unwrap_or_else(|error| Verdict {
                 // Each breach is reported once, so this cannot loop.

@@ -45,7 +45,7 @@ struct Check<'a> {
 
 impl<'a> Check<'a> {
     fn read(text: &'a str, root: &Path, hasher: &Hasher) -> Check<'a> {
-        let script = Script::read(text, root, std::env::home_dir().as_deref());
+        let script = programs::read_script(text, root);
         let runs = hasher.runs(&script, root);
         Check { text, line: hasher.line(text, &runs), script, runs }
     }
@@ -82,7 +82,7 @@ impl Facts<'_> {
                 return CheckResult { standing: Standing::Open, reason: judgement.reason };
             }
         };
-        let (check, claim) = (Check::read(check, root, &hasher), Claim::pass());
+        let (check, claim) = (Check::read(check, root, hasher), Claim::pass());
         let is_whole = |call: &PastCall| call.record.line == Some(check.line);
         // What the rest of the check itself wrote does not make a part of it stale.
         let as_whole = |call: &PastCall| {
@@ -96,8 +96,7 @@ impl Facts<'_> {
                       wanted: &Run,
                       place: &dyn Fn(&PastCall) -> Option<(usize, Ending)>| {
             let name = &format!("`{}`", clip(name));
-            let subject =
-                Subject { facts: self, hasher: &hasher, history, name, claim: &claim, role };
+            let subject = Subject { facts: self, hasher, history, name, claim: &claim, role };
             subject.latest(since, place).unwrap_or_else(|| {
                 let is_alike =
                     |call: &&PastCall| call.record.runs.iter().any(|run| run.words == wanted.words);
@@ -134,9 +133,7 @@ impl Facts<'_> {
                         .filter(|it| it.1 == Ending::Passed || parts.len() == 1)
                         .or(Some((index, ending)))
                 };
-                let words: Vec<&str> =
-                    command.words.iter().map(|word| word.text.as_str()).collect();
-                latest(&words.join(" "), role_of(&parts), wanted, &place)
+                latest(&programs::spelling(command), role_of(&parts), wanted, &place)
             });
         let worse = |one: CheckResult, next: CheckResult| {
             if one.is_pass() && next.standing != Standing::Passed(None) { next } else { one }

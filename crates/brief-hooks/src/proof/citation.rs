@@ -1,12 +1,12 @@
 //! Which code spans of a proof are commands that it makes a claim about.
 
 use brief_markdown::block::{Evidence, Finding, Locator, LocatorKind};
-use brief_shell::{Command, Script};
+use brief_shell::{Command, is_in};
 use text_size::{TextRange, TextSize};
 
 use super::Facts;
 use super::claim::Claim;
-use crate::programs::{self, is_in};
+use crate::programs;
 
 const MAX_COMMANDS: usize = 8;
 
@@ -90,8 +90,7 @@ impl Span {
             return None;
         }
         let text = locator.target.text.trim_start_matches("$ ");
-        let mut commands =
-            Script::read(text, &facts.root, std::env::home_dir().as_deref()).commands;
+        let mut commands = programs::read_script(text, &facts.root).commands;
         commands.retain(|command| !command.is_setup());
         if commands.iter().all(programs::is_incidental) {
             commands.drain(..commands.len().saturating_sub(1));

@@ -1,9 +1,10 @@
 //! What a proof says of a command's result.
 
 use brief_markdown::block::{Basis, Evidence, Finding};
+use brief_shell::is_in;
 use text_size::TextRange;
 
-use crate::programs::{is_checker, is_in};
+use crate::programs::is_checker;
 
 #[derive(Clone)]
 pub(super) struct Claim {

@@ -44,25 +44,18 @@ pub(super) fn judge(facts: &Facts<'_>, commands: &[Command], claim: &Claim) -> V
 
 struct Search<'a> {
     facts: &'a Facts<'a>,
-    hasher: Hasher,
+    hasher: &'a Hasher,
     history: &'a History,
 }
 
 impl Search<'_> {
     fn subject<'a>(&'a self, name: &'a str, claim: &'a Claim, role: Role) -> Subject<'a> {
-        Subject {
-            facts: self.facts,
-            hasher: &self.hasher,
-            history: self.history,
-            name,
-            claim,
-            role,
-        }
+        let Search { facts, hasher, history } = *self;
+        Subject { facts, hasher, history, name, claim, role }
     }
 
     fn judge(&self, command: &Command, claim: &Claim) -> Judgement {
-        let words: Vec<&str> = command.words.iter().map(|word| word.text.as_str()).collect();
-        let name = format!("`{}`", clip(&words.join(" ")));
+        let name = format!("`{}`", clip(&programs::spelling(command)));
         let subject = self.subject(&name, claim, programs::role(command));
         let (wanted, gist) = (self.hasher.run(command), programs::gist(command));
         let names: Vec<u32> = gist.iter().map(|name| self.hasher.name(name)).collect();
@@ -143,9 +136,7 @@ impl Search<'_> {
         let printed =
             calls.find(|call| call.record.tests.as_ref().is_some_and(|it| count.is_among(it)));
         let claim = &Claim { counts: vec![count], ..claim.clone() };
-        match printed.and_then(|call| {
-            Some((call, call.record.runs.iter().rposition(|run| !run.is_incidental)?))
-        }) {
+        match printed.and_then(|call| Some((call, call.last_working_run()?))) {
             Some((call, index)) => {
                 self.subject("the run with these counts", claim, Role::Tests).judge(call, index)
             }

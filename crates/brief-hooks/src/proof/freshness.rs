@@ -4,11 +4,11 @@ use std::path::Path;
 
 use brief_analysis::clip;
 use brief_markdown::block::Finding;
+use brief_shell::is_in;
 
 use super::Judgement;
 use super::run::{RERUN, Subject};
 use crate::journal::PastCall;
-use crate::programs::is_in;
 use crate::tree::{Change, ChangeKind};
 
 impl Subject<'_> {

@@ -6,10 +6,10 @@ use brief_analysis::markdown::{Found, has_spec_task, look_up, missing_line};
 use brief_analysis::{clip, tasks_of};
 use brief_db::{Db, File, FileKind};
 use brief_markdown::block::{CitedPath, Evidence, Locator, LocatorKind};
+use brief_shell::is_in;
 
 use super::{Facts, Judgement};
 use crate::git;
-use crate::programs::is_in;
 
 const CORRECT: &str = "cite one that exists, with paths from the project's root";
 
@@ -119,7 +119,7 @@ fn path(
     };
     // Such as a scratch file that is gone again, or one in another worktree.
     let was_written = facts.history().is_ok_and(|(hasher, history)| {
-        let name = hasher.name(&written.file_name().unwrap_or_default().to_string_lossy());
+        let name = hasher.file_name(written);
         history.calls.iter().any(|call| call.record.mentions.contains(&name))
     });
     let missing = format!("the project has no `{name}`");

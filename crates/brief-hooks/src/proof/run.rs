@@ -54,7 +54,7 @@ impl Subject<'_> {
     }
 
     pub(super) fn may_be_a_fresh_pass(&self, call: &PastCall) -> bool {
-        let Some(index) = call.record.runs.iter().rposition(|run| !run.is_incidental) else {
+        let Some(index) = call.last_working_run() else {
             return true;
         };
         call.ending_of(&call.record.runs[index]) != Ending::Failed

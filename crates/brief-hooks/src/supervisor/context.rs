@@ -5,7 +5,7 @@ use brief_markdown::Keyword;
 use brief_markdown::request::{CHANGE_MARKER, CLOSER};
 use brief_markdown::spec::SectionName;
 
-use super::text::{code, fitted};
+use super::text::{code_list, fitted};
 
 /// Codex cuts a context of about 10,000 bytes, and Claude Code moves one to a file. The hooks' other words need room too.
 const MAX_BYTES: usize = 7_600;
@@ -19,10 +19,6 @@ pub(super) fn change_form() -> String {
 
 pub(super) fn heading_of(task: &PlannedTask) -> String {
     format!("{}: {}", task.id, task.title)
-}
-
-pub(super) fn commands(checks: &[impl AsRef<str>]) -> String {
-    checks.iter().map(|it| code(it.as_ref())).collect::<Vec<_>>().join(", ")
 }
 
 /// The parts, each under its heading, in no more than the hosts take. The last is never shortened.
@@ -44,12 +40,12 @@ pub(super) fn mission(plan: &Plan, last_failure: &str, orders: &str) -> String {
         Some(task) => (
             format!("Current task ({done} of {all} are done)"),
             format!("{}\n{}", heading_of(task), task.details),
-            commands(&task.checks),
+            code_list(&task.checks),
         ),
         None => (
             "Current task".into(),
             format!("None: all {all} are ticked."),
-            commands(&plan.final_checks()),
+            code_list(&plan.final_checks()),
         ),
     };
     let policy = match plan.closed_because {
@@ -81,7 +77,7 @@ pub(super) fn mission(plan: &Plan, last_failure: &str, orders: &str) -> String {
 
 /// `problems` says what the spec lacks.
 pub(super) fn onboarding(plan: &Plan, problems: &str, news: &str) -> String {
-    let tests = match commands(&plan.validation) {
+    let tests = match code_list(&plan.validation) {
         none if none.is_empty() => "suggest one that fits".into(),
         found => format!("suggest {found}"),
     };

@@ -3,9 +3,9 @@
 use brief_analysis::markdown::{Plan, PlannedTask};
 
 use super::Answered;
-use super::context::{change_form, commands, heading_of};
+use super::context::{change_form, heading_of};
 use super::machine::MAX_ROUNDS;
-use super::text::shortened;
+use super::text::{code_list, shortened};
 use crate::messages::outcome_form;
 
 pub(super) const WAITING: &str = "Your request is not in force: it waits for the user, whose whole reply must be a plain \
@@ -53,7 +53,7 @@ pub(super) fn mend_spec(problems: &str) -> String {
 pub(super) fn run(checks: &[impl AsRef<str>]) -> String {
     format!(
         "After your last edit, run {} from the project's root: as written, in the foreground, with nothing piped or added.",
-        shortened(&commands(checks), 2_000)
+        shortened(&code_list(checks), 2_000)
     )
 }
 

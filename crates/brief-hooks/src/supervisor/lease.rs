@@ -59,10 +59,6 @@ fn covers(files: &[PathBuf], writes: &[Write]) -> bool {
     writes.iter().all(is_leased) && writes.iter().any(|it| it.reach != Reach::Folder)
 }
 
-fn in_use(session: &SessionFolder) -> Option<InUse> {
-    serde_json::from_slice(&session.read(IN_USE)?).ok()
-}
-
 /// Whether a lease covers all that a call writes. If so, no other call can use it.
 pub(crate) fn spend(
     steward: &Steward,
@@ -75,9 +71,10 @@ pub(crate) fn spend(
         |it: &Lease| it.session == session.name() && it.ends > now && covers(&it.files, writes);
     let _lock = session.lock()?;
     // A second registration delivers the same call again, and Codex a patch within its shell call.
-    if in_use(session).is_some_and(|it| {
-        [Some(call.id), call.parent].contains(&Some(it.call)) && covers(&it.files, writes)
-    }) {
+    if session
+        .read::<InUse>(IN_USE)
+        .is_some_and(|it| call.belongs_to(it.call) && covers(&it.files, writes))
+    {
         return Ok(true);
     }
     Ok(steward.record()?.leases.iter().any(fits)
@@ -85,16 +82,15 @@ pub(crate) fn spend(
             let Some(lease) = desk.record.leases.extract_if(.., |it| fits(it)).next() else {
                 return Ok(false);
             };
-            session
-                .write(IN_USE, &serde_json::to_vec(&InUse { call: call.id, files: lease.files })?)
-                .map(|()| true)
+            session.write(IN_USE, &InUse { call: call.id, files: lease.files }).map(|()| true)
         })?)
 }
 
 /// Once the call has ended, or with `None` the turn, what it wrote is no breach.
 pub(crate) fn settle(session: &SessionFolder, call: Option<&Call>) -> io::Result<()> {
-    match in_use(session)
-        .filter(|it| call.is_none_or(|call| [Some(call.id), call.parent].contains(&Some(it.call))))
+    match session
+        .read::<InUse>(IN_USE)
+        .filter(|it| call.is_none_or(|call| call.belongs_to(it.call)))
     {
         Some(used) => {
             // A call that was never heard to end may have been refused, and a later one have written the files.

@@ -5,11 +5,11 @@ use brief_markdown::Keyword;
 use brief_markdown::spec::SectionName;
 
 use super::Answered;
-use super::context::{commands, heading_of};
+use super::context::heading_of;
 use super::machine::{Cause, MAX_ROUNDS};
 use super::record::{Grounds, Request};
-use super::text::{code, say};
-use crate::messages::changed_lines;
+use super::text::{code, code_list, say};
+use crate::messages::{changed_lines, quote};
 
 fn name_of(section: SectionName, zh: bool) -> &'static str {
     section.spellings().iter().find(|it| zh && !it.is_ascii()).unwrap_or(&section.name())
@@ -48,7 +48,7 @@ pub(super) fn widening(widening: &Widening, zh: bool) -> String {
 }
 
 pub(super) fn new_commands(all: &[String], zh: bool) -> String {
-    let all = commands(all);
+    let all = code_list(all);
     say!(zh, "it has {all} run as a check", "它会把 {all} 作为检查运行")
 }
 
@@ -67,7 +67,7 @@ pub(super) fn acceptance(task: &PlannedTask, zh: bool) -> String {
 
 /// The diff is shown only while the request `is_new`.
 pub(super) fn request(request: &Request, is_new: bool, zh: bool) -> String {
-    let reasons = crate::messages::quote(request.reasons.iter(), |it| format!("  - {it}"));
+    let reasons = quote(request.reasons.iter(), |it| format!("  - {it}"));
     let (id, diff) =
         (&request.id, if is_new { changed_lines([request.diff()]) } else { String::new() });
     say!(

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 
 /// How long a lease lasts, and a request for one waits.
 pub(super) const LEASE_TIME: SignedDuration = SignedDuration::from_mins(45);
+/// How many names of changed files are kept for the report.
+pub(super) const MAX_FILES: usize = 500;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -154,6 +156,10 @@ impl Record {
             .get(&task.number)
             .filter(|tick| task.is_done && tick.title == task.title)
             .filter(is_same)
+    }
+
+    pub(super) fn add_files(&mut self, files: Vec<String>) {
+        self.files.extend(files.into_iter().take(MAX_FILES.saturating_sub(self.files.len())));
     }
 
     pub(super) fn request_of(&self, session: &str) -> Option<&Request> {

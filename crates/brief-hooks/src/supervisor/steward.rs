@@ -150,28 +150,18 @@ impl Desk<'_> {
     }
 
     pub(super) fn log(&self, kind: Kind, summary: &str, diff: &str) -> io::Result<()> {
-        self.append(Happening {
-            at: self.now,
-            kind,
-            summary: summary.into(),
-            diff: diff.into(),
-            request: String::new(),
-        })
+        self.append(kind, summary.into(), diff, "")
     }
 
     fn log_request(&self, kind: Kind, request: &Request) -> io::Result<()> {
         let diff =
             if matches!(kind, Kind::Proposed | Kind::Approved) { request.diff() } else { "" };
-        self.append(Happening {
-            at: self.now,
-            kind,
-            summary: request.summary(),
-            diff: diff.into(),
-            request: request.id.clone(),
-        })
+        self.append(kind, request.summary(), diff, &request.id)
     }
 
-    fn append(&self, happening: Happening) -> io::Result<()> {
+    fn append(&self, kind: Kind, summary: String, diff: &str, request: &str) -> io::Result<()> {
+        let happening =
+            Happening { at: self.now, kind, summary, diff: diff.into(), request: request.into() };
         self.steward.state.append(HISTORY, &happening)
     }
 

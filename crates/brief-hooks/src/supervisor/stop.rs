@@ -27,7 +27,7 @@ use crate::review::Review;
 const MAX_MOVES: usize = 16;
 
 /// What the hooks know of a turn that is ending.
-pub(crate) struct Ending<'a> {
+pub(crate) struct TurnEnd<'a> {
     pub(crate) reply: File,
     pub(crate) review: &'a Review,
     pub(crate) facts: &'a Facts<'a>,
@@ -55,7 +55,7 @@ enum Wish {
 
 struct Stop<'a> {
     supervisor: Supervisor<'a>,
-    ending: Ending<'a>,
+    turn: TurnEnd<'a>,
     wish: Option<Result<Wish, Vec<Diagnostic>>>,
     waiting: Option<Request>,
     /// Whether this stop made it.
@@ -70,10 +70,10 @@ struct Stop<'a> {
 }
 
 impl<'a> Supervisor<'a> {
-    pub(crate) fn stop(self, ending: Ending<'a>) -> io::Result<Verdict> {
+    pub(crate) fn stop(self, turn: TurnEnd<'a>) -> io::Result<Verdict> {
         let (db, limits) = (self.db, &self.settings.supervise);
-        let asked = may_hold_block(ending.reply.text(db))
-            .then(|| request_in(db, ending.reply, db.file(&self.steward.spec)));
+        let asked = may_hold_block(turn.reply.text(db))
+            .then(|| request_in(db, turn.reply, db.file(&self.steward.spec)));
         let wish = asked.flatten().map(|asked| match asked? {
             Asked::Change(patched) => Ok(Wish::Change(patched)),
             Asked::Lease { files, reason } => {
@@ -85,14 +85,13 @@ impl<'a> Supervisor<'a> {
         });
         let is_asking =
             self.state.machine.turn != Turn::Talk || self.soundness() == Soundness::Incomplete;
-        let wish = wish.or_else(|| {
-            Some(Err(vec![shown_request(ending.reply.text(db)).filter(|_| is_asking)?]))
-        });
+        let wish = wish
+            .or_else(|| Some(Err(vec![shown_request(turn.reply.text(db)).filter(|_| is_asking)?])));
         // Another window or the user has moved the plan on, or the brief is about a task that is done.
-        let named = TaskId::all_in(Slice::whole(&ending.review.summary))
+        let named = TaskId::all_in(Slice::whole(&turn.review.summary))
             .next()
             .filter(|_| self.plan.current().is_some());
-        let is_late = matches!(ending.review.status, Some(Status::Done | Status::Review))
+        let is_late = matches!(turn.review.status, Some(Status::Done | Status::Review))
             && named.is_some_and(|id| {
                 self.plan.tasks.iter().any(|it| it.is_done && it.number == id.number)
             });
@@ -100,7 +99,7 @@ impl<'a> Supervisor<'a> {
             has_moved: is_late || self.is_task_new,
             waiting: self.steward.record()?.request_of(self.session.name()).cloned(),
             supervisor: self,
-            ending,
+            turn,
             wish,
             is_request_new: false,
             opinion: None,
@@ -141,7 +140,7 @@ impl Stop<'_> {
         self.results.get_or_init(|| {
             let Supervisor { plan, state, steward, .. } = &self.supervisor;
             let result = |check: &str, since| {
-                (check.to_owned(), self.ending.facts.result_of(check, &steward.root, since))
+                (check.to_owned(), self.turn.facts.result_of(check, &steward.root, since))
             };
             if let Some((task, (_, since))) = plan.current().zip(state.current) {
                 return task.checks.iter().map(|it| result(it, since)).collect();
@@ -164,7 +163,7 @@ impl Stop<'_> {
     }
 
     fn has_failed_call(&self, since: FileTime) -> bool {
-        self.ending
+        self.turn
             .facts
             .calls()
             .iter()
@@ -183,7 +182,7 @@ impl Stop<'_> {
     /// The last ticked task whose check has failed since the spec was written, with nothing changed since. A check
     /// that an open task shares fails for that one.
     fn regression(&self) -> Option<(usize, String)> {
-        let (Supervisor { plan, steward, .. }, facts) = (&self.supervisor, self.ending.facts);
+        let (Supervisor { plan, steward, .. }, facts) = (&self.supervisor, self.turn.facts);
         let since = self.supervisor.spec_changed_at();
         self.has_failed_call(since).then_some(())?;
         let open = plan.tasks.iter().filter(|it| !it.is_done).flat_map(|it| &it.checks);
@@ -205,12 +204,12 @@ impl Stop<'_> {
 
 impl Situation for Stop<'_> {
     fn has_background_work(&self) -> bool {
-        self.ending.has_background_work
-            && !(self.ending.is_background_old && self.ending.review.status.is_some())
+        self.turn.has_background_work
+            && !(self.turn.is_background_old && self.turn.review.status.is_some())
     }
 
     fn has_breach(&self) -> bool {
-        !self.ending.breaches.is_empty()
+        !self.turn.breaches.is_empty()
     }
 
     fn spec(&self) -> Soundness {
@@ -226,27 +225,24 @@ impl Situation for Stop<'_> {
     }
 
     fn has_changed_files(&self) -> bool {
-        (self.ending.has_changed_files)()
+        (self.turn.has_changed_files)()
     }
 
     fn progress(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         let checks = self.results().iter().map(|it| it.0.as_str());
-        (
-            self.ending.facts.fingerprint(checks, &self.supervisor.steward.root),
-            &self.supervisor.text,
-        )
+        (self.turn.facts.fingerprint(checks, &self.supervisor.steward.root), &self.supervisor.text)
             .hash(&mut hasher);
         self.results().iter().for_each(|(_, result)| result.standing.hash(&mut hasher));
         hasher.finish()
     }
 
     fn status(&self) -> Option<Status> {
-        self.ending.review.status.filter(|&it| !self.has_moved || it == Status::Decide)
+        self.turn.review.status.filter(|&it| !self.has_moved || it == Status::Decide)
     }
 
     fn has_invalid_brief(&self) -> bool {
-        !self.has_moved && self.ending.review.outcome.iter().flatten().any(Diagnostic::is_error)
+        !self.has_moved && self.turn.review.outcome.iter().flatten().any(Diagnostic::is_error)
     }
 
     fn has_moved(&self) -> bool {

@@ -59,3 +59,7 @@ pub(super) fn code(text: &str) -> String {
     let (ticks, pad) = ("`".repeat(longest + 1), if longest > 0 { " " } else { "" });
     format!("{ticks}{pad}{}{pad}{ticks}", text.replace(char::is_control, " "))
 }
+
+pub(super) fn code_list(texts: &[impl AsRef<str>]) -> String {
+    texts.iter().map(|it| code(it.as_ref())).collect::<Vec<_>>().join(", ")
+}

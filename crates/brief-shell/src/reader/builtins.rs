@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::Reader;
 use crate::ending::Flow;
 use crate::shell::ARGUMENTS;
+use crate::word::told_line;
 use crate::{Arguments, Word};
 
 pub(super) const DECLARATIONS: &str = "declare export local readonly typeset";
@@ -15,7 +16,7 @@ impl Reader {
         let (program, words) = words.split_first()?;
         match (program.text.as_str(), words) {
             ("eval", _) => {
-                let flow = self.text(&words.iter().map(Word::told).collect::<Vec<_>>().join(" "));
+                let flow = self.text(&told_line(words));
                 if words.iter().any(|word| !word.is_literal) {
                     self.shell.forget_variables();
                 }

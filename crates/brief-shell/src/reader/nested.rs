@@ -9,6 +9,7 @@ use crate::ending::Flow;
 use crate::find::{Action, Find};
 use crate::launchers::{self, SHELLS};
 use crate::shell::ARGUMENTS;
+use crate::word::told_line;
 use crate::writes::Effect;
 use crate::{Arguments, Input, Word, printing};
 
@@ -27,8 +28,7 @@ impl Reader {
                 let arguments = Arguments::read_leading(words, "-n --interval -q --equexit -d?");
                 let mut words = arguments.operands.clone();
                 if !arguments.has("-x --exec") {
-                    let script = words.iter().map(Word::told).collect::<Vec<_>>().join(" ");
-                    words = ["sh", "-c", &script].map(Word::literal).into();
+                    words = ["sh", "-c", &told_line(&words)].map(Word::literal).into();
                 }
                 self.run_for(start, words, None);
             }
@@ -89,7 +89,7 @@ impl Reader {
         if arguments.operands.is_empty() || arguments.has("--help --version") {
             return;
         }
-        let last = |names| arguments.values(names).next_back().map(|it| it.text.as_str());
+        let last = |names| arguments.value(names).map(|it| it.text.as_str());
         let placeholder =
             last("-I -J -i --replace").or(arguments.has("-i --replace").then_some("{}"));
         let placeholder = placeholder.filter(|it| !it.is_empty());

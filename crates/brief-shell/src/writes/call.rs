@@ -153,8 +153,7 @@ impl<'a> Call<'a> {
         if let Some(template) = rule.clauses("as").next().filter(|_| word.text != "-") {
             word = template::fill_in(template, &word, &self.arguments)?;
         }
-        let folder =
-            rule.clauses("in").find_map(|options| self.arguments.values(options).next_back());
+        let folder = rule.clauses("in").find_map(|options| self.arguments.value(options));
         if let Some(folder) = folder.filter(|_| !word.text.starts_with('/') && word.text != "-") {
             word = folder.join(&word);
         }
@@ -176,7 +175,7 @@ impl<'a> Call<'a> {
             let paths = match rule.effect {
                 Effect::ApplyPatch => patches::patched_paths(&text),
                 _ => {
-                    let strip = self.arguments.values("-p --strip").next_back();
+                    let strip = self.arguments.value("-p --strip");
                     let default = (self.command.program() == "git").then_some(1);
                     patches::diffed_paths(
                         &text,

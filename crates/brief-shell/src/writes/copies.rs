@@ -11,7 +11,7 @@ use crate::disk::Kind;
 impl Writer {
     pub(super) fn transfer(&mut self, how: Transfer, operands: &[Word], call: &Call) {
         let (folder, into) = (call.folder.as_deref(), call.row.setting("into"));
-        let (here, target) = (Word::literal("."), call.arguments.values(&into).next_back());
+        let (here, target) = (Word::literal("."), call.arguments.value(&into));
         let (sources, destination) = match (target, operands) {
             (Some(target), _) => (operands, target),
             (None, [_]) if how == Transfer::Symlink => (operands, &here),

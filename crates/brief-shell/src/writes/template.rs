@@ -48,6 +48,6 @@ fn part(name: &str, word: &Word, arguments: &Arguments) -> Option<Word> {
         "dotted" => word.base_name().contains('.').then(|| word.clone()),
         "undotted" => (!word.base_name().contains('.')).then(|| word.clone()),
         "unassigned" => (!text.contains('=')).then(|| word.clone()),
-        options => arguments.values(options).next_back().filter(|it| !it.text.is_empty()).cloned(),
+        options => arguments.value(options).filter(|it| !it.text.is_empty()).cloned(),
     }
 }

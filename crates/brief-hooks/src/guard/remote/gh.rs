@@ -1,11 +1,10 @@
 //! `gh`, `gh api`, and `curl` to the same API.
 
 use brief_policy::Act;
-use brief_shell::{Arguments, Command, Word};
+use brief_shell::{Arguments, Command, Word, is_in};
 
 use super::routes::{self, Route};
 use super::{Operation, Target};
-use crate::programs::is_in;
 
 /// The commands that can change something on GitHub. Any other is local, or an extension that cannot be read.
 const NOUNS: &str = "cache codespace gist gpg-key issue label pr project release repo run secret ssh-key variable workflow";
@@ -19,10 +18,6 @@ const MORE_VALUED: [(&str, &str); 2] = [
 const API_VALUED: &str = "-X --method -f --raw-field -F --field -H --header --input -q --jq -t --template -p --preview --cache --hostname";
 const CURL_DATA: &str =
     "-d --data --data-raw --data-binary --data-ascii --data-urlencode --json -F --form";
-
-fn literal(word: &Word) -> Option<&str> {
-    word.is_literal.then_some(&word.text)
-}
 
 /// `exported` is the script's own `GH_REPO`.
 fn own_target(command: &Command, exported: Option<&str>) -> Target {
@@ -39,7 +34,7 @@ pub(super) fn operations(command: &Command, exported: Option<&str>) -> Vec<Opera
         let fields = arguments.values("-f --raw-field -F --field");
         let method =
             if arguments.has("-f --raw-field -F --field --input") { "POST" } else { "GET" };
-        let method = arguments.values("-X --method").next_back().map_or(method, |it| &it.text);
+        let method = arguments.value("-X --method").map_or(method, |it| &it.text);
         let path = arguments.operands.first().filter(|_| !arguments.has("-h --help"));
         return path
             .map(|path| {
@@ -55,16 +50,13 @@ pub(super) fn operations(command: &Command, exported: Option<&str>) -> Vec<Opera
         .filter(|it| it.0.starts_with("close") || command.arguments().next() == Some("repo"))
         .map_or("", |it| it.1);
     let arguments = Arguments::read(&command.words[1..], &format!("{VALUED} {more}"));
-    let words: Vec<&str> = arguments.operands.iter().map(|word| word.text.as_str()).collect();
-    let (noun, verb, operand) = match words[..] {
+
+    let (noun, verb, operand) = match arguments.operand_texts()[..] {
         ["repo", "deploy-key" | "autolink", verb, ..] => {
-            return Vec::from_iter(routes::by_verb(verb).map(|act| Operation {
-                act,
-                spelling: "gh repo".into(),
-                target: Target::Unknown,
-                route: None,
-                paths: Vec::new(),
-            }));
+            let act = routes::by_verb(verb);
+            return Vec::from_iter(
+                act.map(|it| Operation::new(it, "gh repo", Target::Unknown, None)),
+            );
         }
         [noun, verb, ..] => (noun, verb, arguments.operands.get(2)),
         _ => return Vec::new(),
@@ -102,22 +94,16 @@ pub(super) fn operations(command: &Command, exported: Option<&str>) -> Vec<Opera
         (arguments.has("--admin") || (syncs && arguments.has("--force"))).then_some(Act::Force),
     );
     acts.extend(arguments.has("--push").then_some(Act::Push));
-    let named = arguments.values("-R --repo").next_back().or(operand.filter(|it| {
+    let named = arguments.value("-R --repo").or(operand.filter(|it| {
         noun == "repo" || (it.text.starts_with("https://") && is_in("issue pr", noun))
     }));
-    let target = named.map_or(own_target(command, exported), |word| {
-        literal(word).map_or(Target::Unknown, |it| Target::Address(it.into()))
-    });
+    let target = match named {
+        Some(word) if word.is_literal => Target::Address(word.text.clone()),
+        Some(_) => Target::Unknown,
+        None => own_target(command, exported),
+    };
     let spelling = format!("gh {noun} {verb}");
-    acts.into_iter()
-        .map(|act| Operation {
-            act,
-            spelling: spelling.clone(),
-            target: target.clone(),
-            route,
-            paths: Vec::new(),
-        })
-        .collect()
+    acts.into_iter().map(|act| Operation::new(act, &spelling, target.clone(), route)).collect()
 }
 
 pub(super) fn of_curl(command: &Command) -> Vec<Operation> {
@@ -139,7 +125,7 @@ pub(super) fn of_curl(command: &Command) -> Vec<Operation> {
     } else {
         "GET"
     };
-    let method = arguments.values("-X --request").next_back().map_or(method, |it| &it.text);
+    let method = arguments.value("-X --request").map_or(method, |it| &it.text);
     of_request("curl", method, address, arguments.values(CURL_DATA), Target::Unknown)
 }
 
@@ -229,11 +215,8 @@ fn of_request<'a>(
     found
         .into_iter()
         .map(|(act, route, target)| Operation {
-            act,
-            spelling: spelling.clone(),
-            target,
-            route,
             paths: paths.clone(),
+            ..Operation::new(act, &spelling, target, route)
         })
         .collect()
 }

@@ -3,11 +3,10 @@
 use std::path::Path;
 
 use brief_policy::Act;
-use brief_shell::{Arguments, Command, Script, Word};
+use brief_shell::{Arguments, Command, Script, Word, is_in};
 
 use super::{Operation, Target};
 use crate::git;
-use crate::programs::is_in;
 
 /// Git ignores an alias with the name of one of its own commands, so these need no look at the settings.
 const BUILT_IN: &str = "add am apply archive bisect blame branch cat-file check-ignore checkout cherry-pick clean clone commit \
@@ -32,8 +31,7 @@ pub(super) fn operations(command: &Command, earlier: &mut Earlier) -> Vec<Operat
         &call.words,
         "-o --push-option --repo --receive-pack --exec -m -F -t -P --prefix",
     );
-    let texts: Vec<String> = arguments.operands.iter().map(|word| word.text.clone()).collect();
-    match (name, &texts.iter().map(String::as_str).collect::<Vec<_>>()[..]) {
+    match (name, &arguments.operand_texts()[..]) {
         ("push" | "send-pack", _) => return push(folder, &arguments, earlier),
         ("lfs" | "subtree", ["push", ..]) => {
             arguments.operands.remove(0);
@@ -65,11 +63,9 @@ pub(super) fn operations(command: &Command, earlier: &mut Earlier) -> Vec<Operat
             };
             let text = alias.strip_prefix('!').map_or(format!("git {alias}"), String::from);
             let mut script = Script::read(&text, folder, None);
-            script
-                .commands
-                .last_mut()
-                .into_iter()
-                .for_each(|last| last.words.extend(call.words.iter().cloned()));
+            if let Some(last) = script.commands.last_mut() {
+                last.words.extend_from_slice(&call.words);
+            }
             return script.commands.iter().flat_map(|it| operations(it, earlier)).collect();
         }
     }
@@ -77,7 +73,7 @@ pub(super) fn operations(command: &Command, earlier: &mut Earlier) -> Vec<Operat
 }
 
 fn push(folder: Option<&Path>, arguments: &Arguments, earlier: &Earlier) -> Vec<Operation> {
-    let remote = arguments.operands.first().or(arguments.values("--repo").next_back());
+    let remote = arguments.operands.first().or(arguments.value("--repo"));
     if arguments.has("-n --dry-run -h --help") || remote.is_some_and(|it| it.text == ".") {
         return Vec::new();
     }
@@ -121,14 +117,7 @@ fn push(folder: Option<&Path>, arguments: &Arguments, earlier: &Earlier) -> Vec<
         _ => Target::Unknown,
     };
     let acts = acts.into_iter().filter(|it| it.1);
-    acts.map(|(act, _)| Operation {
-        act,
-        spelling: "git push".into(),
-        target: target.clone(),
-        route: None,
-        paths: Vec::new(),
-    })
-    .collect()
+    acts.map(|(act, _)| Operation::new(act, "git push", target.clone(), None)).collect()
 }
 
 /// `None` also for an `origin` on this machine, which stands in for whatever it is a clone of.

@@ -1,8 +1,7 @@
 //! Each operation on GitHub, in all its spellings.
 
 use brief_policy::Act::{self, *};
-
-use crate::programs::is_in;
+use brief_shell::is_in;
 
 pub(super) struct Route {
     pub(super) act: Act,

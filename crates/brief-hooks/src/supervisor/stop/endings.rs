@@ -83,7 +83,7 @@ impl Stop<'_> {
                 reason: reason.trim_end().into(),
                 at: *now,
             });
-            let mut breaches = self.ending.breaches.iter();
+            let mut breaches = self.turn.breaches.iter();
             breaches.try_for_each(|it| {
                 desk.log(Kind::Breach, &plain(&format!("`{}` was {}", it.name, it.verb)), "")
             })
@@ -104,7 +104,7 @@ impl Stop<'_> {
                 };
                 (
                     "There is a breach.".into(),
-                    messages::ask_to_restore(self.ending.breaches).unwrap_or_default() + again,
+                    messages::ask_to_restore(self.turn.breaches).unwrap_or_default() + again,
                 )
             }
             Errand::MendRequest => {
@@ -115,7 +115,7 @@ impl Stop<'_> {
                     .map_or(&[][..], Vec::as_slice);
                 (
                     "The Steward refused a request.".into(),
-                    messages::repair(db, self.ending.reply, "request", problems),
+                    messages::repair(db, self.turn.reply, "request", problems),
                 )
             }
             Errand::ProposeChange => (
@@ -155,23 +155,18 @@ impl Stop<'_> {
                 (format!("{subject} is not proved: {}.", shortened(&reasons, 1_000)), order)
             }
             Errand::Report => {
-                match self.ending.review.outcome.as_deref().filter(|_| self.has_invalid_brief()) {
+                match self.turn.review.outcome.as_deref().filter(|_| self.has_invalid_brief()) {
                     Some(problems) => (
                         format!("{subject} has no valid report."),
-                        messages::repair(db, self.ending.reply, "Outcome Brief", problems),
+                        messages::repair(db, self.turn.reply, "Outcome Brief", problems),
                     ),
                     None => (format!("{subject} has no report yet."), errands::report()),
                 }
             }
             Errand::Revise => {
                 is_failure = true;
-                (
-                    format!(
-                        "The judge does not accept {subject}: {}",
-                        self.particulars(Cause::NoAnswer)
-                    ),
-                    errands::revise(),
-                )
+                let reason = self.opinion.as_ref().map_or("", |it| &it.reason);
+                (format!("The judge does not accept {subject}: {reason}"), errands::revise())
             }
             Errand::Evaluate => {
                 began = session.journal()?.now()?.0;
@@ -191,7 +186,7 @@ impl Stop<'_> {
 
     /// Where the reply's brief and the plan differ. Only the ids count, and the fields that they stand in.
     fn disagreements(&self) -> Vec<String> {
-        let (plan, review) = (&self.supervisor.plan, self.ending.review);
+        let (plan, review) = (&self.supervisor.plan, self.turn.review);
         let named = |text: &str, is_done: bool| {
             let numbers: Vec<u64> =
                 TaskId::all_in(Slice::whole(text)).map(|it| it.number).collect();
@@ -230,14 +225,14 @@ impl Stop<'_> {
 
     fn write_report(&self, rounds: u32) -> io::Result<()> {
         let (Supervisor { plan, steward, state, now, .. }, review) =
-            (&self.supervisor, self.ending.review);
+            (&self.supervisor, self.turn.review);
         let Some(opinion) = &self.opinion else { return Ok(()) };
         let calls =
-            self.ending.facts.calls().iter().filter(|it| it.began.at >= state.evaluation_began);
+            self.turn.facts.calls().iter().filter(|it| it.began.at >= state.evaluation_began);
         let commands_tried =
             calls.flat_map(|it| &it.record.runs).filter(|it| !it.is_incidental).count();
         steward.at_desk(*now, |desk| {
-            Stop::remember(self.changed_files(), &mut desk.record);
+            desk.record.add_files(self.changed_files());
             let history = steward.history()?;
             let old = desk.text_of(report::NAME)?;
             let completion = Completion {

@@ -11,13 +11,10 @@ use crate::guard::text_at;
 use crate::supervisor::context::heading_of;
 use crate::supervisor::judge::Case;
 use crate::supervisor::machine::Situation;
-use crate::supervisor::record::{Grounds, Kind, Record, Request, Subject, Tick};
+use crate::supervisor::record::{Grounds, Kind, MAX_FILES, Record, Request, Subject, Tick};
 use crate::supervisor::steward::diff;
 use crate::supervisor::text::plain;
 use crate::supervisor::{Answered, Supervisor, errands, notices};
-
-/// How many names of changed files are kept for the report.
-const MAX_FILES: usize = 500;
 
 impl Stop<'_> {
     pub(super) fn drop_lapsed_request(&mut self) -> io::Result<()> {
@@ -147,17 +144,13 @@ impl Stop<'_> {
 
     /// Those that this session's own calls changed, from the project's root, the latest first.
     pub(super) fn changed_files(&self) -> Vec<String> {
-        let files = self.ending.facts.own_changes(self.ending.facts.calls());
+        let files = self.turn.facts.own_changes(self.turn.facts.calls());
         let inside = files.filter_map(|it| {
             Some(
                 it.strip_prefix(&self.supervisor.steward.root).ok()?.to_string_lossy().into_owned(),
             )
         });
         inside.take(MAX_FILES).collect()
-    }
-
-    pub(super) fn remember(files: Vec<String>, record: &mut Record) {
-        record.files.extend(files.into_iter().take(MAX_FILES.saturating_sub(record.files.len())));
     }
 
     pub(super) fn tick(&mut self) -> io::Result<()> {
@@ -176,7 +169,7 @@ impl Stop<'_> {
         let summary = format!("{}, {}", heading_of(task), notices::grounds(&by, zh));
         let written = self.mark(number, true, &summary, |record| {
             record.ticks.insert(number, tick);
-            Stop::remember(files, record);
+            record.add_files(files);
         })?;
         if written {
             self.news.push(format!("{id} is ticked."));
@@ -200,9 +193,9 @@ impl Stop<'_> {
 
     pub(super) fn ask_judge(&mut self) {
         let (Supervisor { db, plan, steward, event, settings, .. }, facts) =
-            (&self.supervisor, self.ending.facts);
-        let text = self.ending.reply.text(*db);
-        let proofs = facts.check(self.ending.reply).judged.into_iter();
+            (&self.supervisor, self.turn.facts);
+        let text = self.turn.reply.text(*db);
+        let proofs = facts.check(self.turn.reply).judged.into_iter();
         let proofs = proofs.map(|(range, it)| {
             format!(
                 "The proof \"{}\" is {}: {}.",
