@@ -34,7 +34,7 @@ pub(crate) fn spelling(command: &Command) -> String {
 
 /// Without its folder, and in its usual spelling.
 fn name_of(word: &str) -> &str {
-    let name = word.rsplit('/').next().unwrap_or_default();
+    let name = word.rsplit('/').next().unwrap_or_default().trim_end_matches(".exe");
     let unversioned = name.trim_end_matches(|char: char| char.is_ascii_digit() || char == '.');
     match name {
         "gradlew" | "mvnw" => &name[..name.len() - 1],

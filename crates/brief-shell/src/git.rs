@@ -34,7 +34,7 @@ impl Command {
 
 impl Git {
     pub(crate) fn read(words: &[Word], folder: Option<&Path>) -> Option<Git> {
-        let (_, words) = words.split_first().filter(|(it, _)| it.base_name() == "git")?;
+        let (_, words) = words.split_first().filter(|(it, _)| it.as_program() == "git")?;
         let global = Arguments::read_leading(words, VALUED);
         let (subcommand, words) = global.operands.split_first()?;
         let start = folder.map(Path::to_owned);

@@ -24,11 +24,11 @@ pub(crate) const SHELLS: &str = "ash bash dash ksh sh zsh";
 pub(crate) fn launched(words: &[Word]) -> Option<Vec<Word>> {
     let (first, mut rest) = words.split_first()?;
     if let [option, module, ..] = rest
-        && first.base_name().starts_with("python")
+        && first.as_program().starts_with("python")
     {
         return (option.text == "-m" && is_in(MODULES, &module.text)).then(|| rest[1..].into());
     }
-    let (_, subcommands) = LAUNCHERS.iter().find(|it| is_in(it.0, first.base_name()))?;
+    let (_, subcommands) = LAUNCHERS.iter().find(|it| is_in(it.0, first.as_program()))?;
     if !subcommands.is_empty() {
         rest.split_off_first().filter(|it| is_in(subcommands, &it.text))?;
     }
@@ -42,6 +42,6 @@ pub(crate) fn launched(words: &[Word]) -> Option<Vec<Word>> {
 
 /// Whether a launched program becomes a command of its own, since it may reach a remote or run more.
 pub(crate) fn is_followed(launched: &[Word]) -> bool {
-    let program = launched.first().map_or("", Word::base_name);
+    let program = launched.first().map_or("", Word::as_program);
     is_in(SHELLS, program) || is_in("brief env find gh git xargs", program)
 }

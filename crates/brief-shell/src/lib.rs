@@ -92,9 +92,9 @@ impl Script {
 }
 
 impl Command {
-    /// The program's name, without its folder.
+    /// The program's name, without its folder or `.exe`.
     pub fn program(&self) -> &str {
-        self.words.first().map_or("", Word::base_name)
+        self.words.first().map_or("", Word::as_program)
     }
 
     pub fn arguments(&self) -> impl Iterator<Item = &str> + Clone {

@@ -44,6 +44,11 @@ impl Word {
         self.text.rsplit('/').next().unwrap_or_default()
     }
 
+    /// As the name of a program. Under WSL, `git.exe` is as good as `git`.
+    pub(crate) fn as_program(&self) -> &str {
+        self.base_name().trim_end_matches(".exe")
+    }
+
     pub(crate) fn push(&mut self, text: &str, quoting: Quoting) {
         for (at, char) in text.char_indices() {
             let quoting = match (char, quoting) {

@@ -50,7 +50,7 @@ pub(crate) fn unwrap(words: Vec<Word>) -> Unwrapped {
 impl Unwrapped {
     fn unwrap_one(&mut self) -> Option<()> {
         let (first, rest) = self.words.split_first()?;
-        let name = first.base_name();
+        let name = first.as_program();
         let (_, valued, idle, skipped) = WRAPPERS.iter().find(|it| is_in(it.0, name))?;
         let arguments = Arguments::read_leading(rest, valued);
         let mut inner = Vec::new();

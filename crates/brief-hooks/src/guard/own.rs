@@ -117,7 +117,7 @@ pub(super) fn is_lock(path: &Path) -> bool {
 
 /// Denies a command of brief's own that would approve, reset, uninstall or feed the hook.
 pub(super) fn judge_command(guard: &Guard<'_>, command: &Command) -> Result<(), Denial> {
-    let program = command.program().trim_end_matches(".exe");
+    let program = command.program();
     if !matches!(program, "brief" | "brief-hook") {
         return Ok(());
     }

@@ -65,7 +65,7 @@ impl Operation {
 pub(super) fn of_script(script: &Script) -> Vec<Operation> {
     let (mut operations, mut earlier, mut exported) = (Vec::new(), git::Earlier::default(), None);
     for command in &script.commands {
-        operations.extend(match command.program().trim_end_matches(".exe") {
+        operations.extend(match command.program() {
             "git" => git::operations(command, &mut earlier),
             "gh" => gh::operations(command, exported),
             "export" => {

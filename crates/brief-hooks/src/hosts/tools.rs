@@ -33,7 +33,7 @@ pub(super) fn call(host: Host, payload: &Payload) -> Call {
     let is_nesting = host == Host::Copilot && payload.has("agent_id") && is_in("agent task", &name);
     let action = match command {
         Some(command) if is_in(SHELLS, &name) => Action::Shell(command.into()),
-        Some("view") => Action::Read,
+        Some("view") if is_in(EDITORS, &name) => Action::Read,
         _ if is_in(EDITORS, &name) => Action::Edit(edited_paths(input)),
         _ if is_in(READERS, &name) => Action::Read,
         _ if name == "read_bash" => Action::Poll,

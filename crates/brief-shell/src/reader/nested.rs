@@ -20,7 +20,7 @@ impl Reader {
     /// Gives their flow, if their status is the program's.
     pub(super) fn commands_of(&mut self, start: &Start) -> Option<Flow> {
         let (program, words) = start.words.split_first()?;
-        match program.base_name() {
+        match program.as_program() {
             program if is_in(SHELLS, program) => return self.shell(start, words),
             "xargs" => self.xargs(start, words),
             "find" => self.find(start, words),

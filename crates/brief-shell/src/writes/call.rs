@@ -28,10 +28,10 @@ impl<'a> Call<'a> {
         let git = Git::read(all, start).filter(|git| !git.is_relocated);
         let (row, words, folder) = match &git {
             Some(git) => (Row::find("git", &git.subcommand)?.0, &git.words[..], git.folder.clone()),
-            None if program.base_name() == "git" => return None,
+            None if program.as_program() == "git" => return None,
             None => {
                 let subcommand = words.first().map_or("", |word| &word.text);
-                let (row, has_subcommand) = Row::find(program.base_name(), subcommand)?;
+                let (row, has_subcommand) = Row::find(program.as_program(), subcommand)?;
                 (row, &words[usize::from(has_subcommand)..], command.folder.clone())
             }
         };
