@@ -9,6 +9,7 @@ mod machine;
 mod managed;
 mod notices;
 mod onboarding;
+mod problems;
 mod record;
 mod report;
 mod steward;
@@ -173,12 +174,8 @@ impl<'a> Supervisor<'a> {
         Watch::accept(self.session, std::slice::from_ref(&self.steward.spec), has_new_rules)
     }
 
-    /// The spec's errors, each with its line.
     fn problems(&self) -> String {
-        let lines = Lines::new(&self.text);
-        messages::quote(self.plan.errors.iter(), |it| {
-            format!("line {}: {}", lines.line_of(it.range.start()) + 1, messages::describe(it))
-        })
+        problems::describe(&self.text, &self.plan.errors)
     }
 
     /// Takes a prompt that the user wrote.

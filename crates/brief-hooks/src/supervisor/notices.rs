@@ -1,14 +1,15 @@
 //! What the person is told, in their language.
 
-use brief_analysis::markdown::{Plan, PlannedTask, SPEC_PATH, Widening};
+use brief_analysis::markdown::{Plan, SPEC_PATH, Widening};
 use brief_markdown::Keyword;
 use brief_markdown::spec::SectionName;
 
 use super::Answered;
-use super::context::heading_of;
+
 use super::machine::{Cause, MAX_ROUNDS};
 use super::record::{Grounds, Request};
 use super::text::{code, code_list, say};
+use crate::guard::breach::Breach;
 use crate::messages::{changed_lines, quote};
 
 fn name_of(section: SectionName, zh: bool) -> &'static str {
@@ -60,8 +61,7 @@ pub(super) fn lease(files: &str, reason: &str, zh: bool) -> String {
     )
 }
 
-pub(super) fn acceptance(task: &PlannedTask, zh: bool) -> String {
-    let task = heading_of(task);
+pub(super) fn acceptance(task: &str, zh: bool) -> String {
     say!(zh, "it ticks this task on your word alone: {task}", "仅凭你的确认勾选此任务：{task}")
 }
 
@@ -151,6 +151,14 @@ pub(super) fn ticked(id: &str, plan: &Plan, by: &Grounds, zh: bool) -> String {
 
 pub(super) fn reopened(id: &str, reason: &str, zh: bool) -> String {
     say!(zh, "brief: {id} is open again: {reason}.", "brief: {id} 已重新打开：{reason}。")
+}
+
+pub(super) fn breach(Breach { name, verb, .. }: &Breach, zh: bool) -> String {
+    match *verb {
+        "created" => say!(zh, "`{name}` was created", "`{name}` 被创建"),
+        "deleted" => say!(zh, "`{name}` was deleted", "`{name}` 被删除"),
+        _ => say!(zh, "`{name}` was changed", "`{name}` 被修改"),
+    }
 }
 
 pub(super) fn findings(diff: &str, zh: bool) -> String {

@@ -44,6 +44,9 @@ pub struct Request {
     pub at: Timestamp,
     /// Why it needs approval, in the user's language.
     pub reasons: Vec<String>,
+    /// The summary for the history, where the spec is in another language than the user's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) translation: Option<String>,
     pub subject: Subject,
 }
 
@@ -93,7 +96,7 @@ pub(super) struct Written {
     pub(super) at: Timestamp,
 }
 
-/// One line of the history, which is only ever added to.
+/// One line of the history, which is only ever added to. The report quotes it, so it is in the spec's language.
 #[derive(Serialize, Deserialize)]
 pub struct Happening {
     pub at: Timestamp,

@@ -156,7 +156,8 @@ impl Desk<'_> {
     fn log_request(&self, kind: Kind, request: &Request) -> io::Result<()> {
         let diff =
             if matches!(kind, Kind::Proposed | Kind::Approved) { request.diff() } else { "" };
-        self.append(kind, request.summary(), diff, &request.id)
+        let summary = request.translation.clone().unwrap_or_else(|| request.summary());
+        self.append(kind, summary, diff, &request.id)
     }
 
     fn append(&self, kind: Kind, summary: String, diff: &str, request: &str) -> io::Result<()> {

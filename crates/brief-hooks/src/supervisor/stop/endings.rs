@@ -10,7 +10,7 @@ use brief_state::Host;
 
 use super::Stop;
 use crate::messages;
-use crate::supervisor::context::change_form;
+use crate::supervisor::context::{change_form, heading_of};
 use crate::supervisor::machine::{Cause, End, Errand, Situation};
 use crate::supervisor::record::{Grounds, Kind, LastVerdict, Tick};
 use crate::supervisor::report::{self, Completion};
@@ -72,7 +72,7 @@ impl Stop<'_> {
     }
 
     fn record(&self, end: End, reason: String) -> io::Result<()> {
-        let Supervisor { steward, now, .. } = &self.supervisor;
+        let Supervisor { plan, steward, now, .. } = &self.supervisor;
         // Talk, in this window or another, does not hide how the work stands.
         if reason.is_empty() && !self.has_breach() && steward.record()?.last_verdict.is_some() {
             return Ok(());
@@ -85,7 +85,7 @@ impl Stop<'_> {
             });
             let mut breaches = self.turn.breaches.iter();
             breaches.try_for_each(|it| {
-                desk.log(Kind::Breach, &plain(&format!("`{}` was {}", it.name, it.verb)), "")
+                desk.log(Kind::Breach, &plain(&notices::breach(it, plan.is_chinese)), "")
             })
         })
     }
@@ -220,7 +220,8 @@ impl Stop<'_> {
         let tick = Tick { title: task.title.clone(), at: *now, by: Grounds::User };
         let subject =
             self.change_to(with_task_marked(text, task.number, true), Some((task.number, tick)));
-        self.propose(vec![notices::acceptance(task, self.supervisor.is_chinese())], subject)
+        let heading = heading_of(task);
+        self.propose(|zh| vec![notices::acceptance(&heading, zh)], subject)
     }
 
     fn write_report(&self, rounds: u32) -> io::Result<()> {

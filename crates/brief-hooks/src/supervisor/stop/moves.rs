@@ -2,8 +2,8 @@
 
 use std::io;
 
-use brief_analysis::markdown::{Patched, with_task_marked, with_tasks_added};
-use brief_db::{Content, digest};
+use brief_analysis::markdown::{Patched, Plan, with_task_marked, with_tasks_added};
+use brief_db::{Content, Db, digest};
 use brief_markdown::block::Status;
 
 use super::{Stop, Wish};
@@ -80,18 +80,21 @@ impl Stop<'_> {
         self.has_moved |= !matches!(self.status(), Some(Status::Done | Status::Review));
         match self.wish.take().and_then(Result::ok) {
             Some(Wish::Lease(files, reason)) => {
-                let reason = notices::lease(&self.supervisor.names_of(&files), &plain(&reason), zh);
-                self.propose(vec![reason], Subject::Lease(files))
+                let (names, reason) = (self.supervisor.names_of(&files), plain(&reason));
+                self.propose(|zh| vec![notices::lease(&names, &reason, zh)], Subject::Lease(files))
             }
             Some(Wish::Change(Patched { text, widenings, new_commands }))
                 if !widenings.is_empty() =>
             {
-                let commands =
-                    (!new_commands.is_empty()).then(|| notices::new_commands(&new_commands, zh));
-                let reasons = commands
-                    .into_iter()
-                    .chain(widenings.iter().map(|it| notices::widening(it, zh)));
-                self.propose(reasons.collect(), self.change_to(text, None))
+                let reasons = |zh| {
+                    let commands = (!new_commands.is_empty())
+                        .then(|| notices::new_commands(&new_commands, zh));
+                    commands
+                        .into_iter()
+                        .chain(widenings.iter().map(|it| notices::widening(it, zh)))
+                        .collect()
+                };
+                self.propose(reasons, self.change_to(text, None))
             }
             Some(Wish::Change(Patched { text, new_commands, .. }))
                 if text != *self.supervisor.text =>
@@ -132,10 +135,26 @@ impl Stop<'_> {
         Subject::Change { base: digest(&**old), diff: diff(old, &text), text, accepts }
     }
 
-    pub(super) fn propose(&mut self, reasons: Vec<String>, subject: Subject) -> io::Result<()> {
-        let Supervisor { steward, session, now, .. } = &self.supervisor;
-        let id = brief_state::key(brief_state::new_id())[..6].into();
-        let request = Request { id, session: session.name().into(), at: *now, reasons, subject };
+    /// `reasons` gives them in English, or with `true` in Chinese.
+    pub(super) fn propose(
+        &mut self,
+        reasons: impl Fn(bool) -> Vec<String>,
+        subject: Subject,
+    ) -> io::Result<()> {
+        let Supervisor { db, plan, steward, session, now, .. } = &self.supervisor;
+        let zh = self.supervisor.is_chinese();
+        let is_spec_chinese = match &subject {
+            Subject::Change { text, .. } => Plan::of(*db, db.file(&steward.spec), text).is_chinese,
+            Subject::Lease(_) => plan.is_chinese,
+        };
+        let request = Request {
+            id: brief_state::key(brief_state::new_id())[..6].into(),
+            session: session.name().into(),
+            at: *now,
+            reasons: reasons(zh),
+            translation: (is_spec_chinese != zh).then(|| reasons(is_spec_chinese).join("; ")),
+            subject,
+        };
         steward.at_desk(*now, |desk| desk.file(request.clone()))?;
         self.supervisor.state.awaited = Some(request.id.clone());
         (self.waiting, self.is_request_new) = (Some(request), true);
@@ -166,7 +185,7 @@ impl Stop<'_> {
             Tick { title: task.title.clone(), at: *now, by: by.clone() },
         );
         let (zh, files) = (self.supervisor.is_chinese(), self.changed_files());
-        let summary = format!("{}, {}", heading_of(task), notices::grounds(&by, zh));
+        let summary = format!("{}, {}", heading_of(task), notices::grounds(&by, plan.is_chinese));
         let written = self.mark(number, true, &summary, |record| {
             record.ticks.insert(number, tick);
             record.add_files(files);
