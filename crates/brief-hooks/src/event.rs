@@ -96,6 +96,12 @@ pub(crate) enum Action {
     Other(Tool),
 }
 
+impl Action {
+    pub(crate) fn tool(&self) -> Option<&Tool> {
+        if let Action::Other(tool) = self { Some(tool) } else { None }
+    }
+}
+
 /// One that is not known, such as an MCP server's.
 pub(crate) struct Tool {
     /// For an MCP tool, the server's name and the function's, and what the host joins them with.

@@ -91,9 +91,7 @@ impl Reading {
 /// What a call does to remote repositories.
 pub(crate) fn operations(action: &Action, script: &Script) -> Vec<Operation> {
     let mut operations = remote::of_script(script);
-    if let Action::Other(tool) = action {
-        operations.extend(remote::of_tool(tool));
-    }
+    operations.extend(action.tool().and_then(remote::of_tool));
     operations
 }
 
@@ -117,16 +115,15 @@ impl<'a> Guard<'a> {
         reading: &Reading,
         session: Option<&'a SessionFolder>,
     ) -> Vec<Guard<'a>> {
-        let watch = session.and_then(Watch::read);
-        let of_turn = watch.map(|watch| Guard {
-            watch: Some(watch.clone()).into(),
-            ..Guard::at(watch.site(), session)
+        let of_turn = session.and_then(Watch::read).map(|watch| {
+            let guard = Guard::at(watch.site(), session);
+            Guard { watch: Some(watch).into(), ..guard }
         });
         let mut guards = Vec::from_iter(of_turn);
-        let mut folders: Vec<&Path> =
-            reading.writes.iter().filter_map(|it| it.path.parent()).collect();
+        let parents = reading.writes.iter().filter_map(|it| it.path.parent());
+        let mut folders: Vec<&Path> = [folder].into_iter().chain(parents).collect();
         folders.dedup();
-        for site in [folder].into_iter().chain(folders).take(MAX_FOLDERS).filter_map(Site::around) {
+        for site in folders.into_iter().take(MAX_FOLDERS).filter_map(Site::around) {
             if !guards
                 .iter()
                 .any(|it| it.root() == site.root || it.site.roots().contains(&site.root))
@@ -175,13 +172,24 @@ impl<'a> Guard<'a> {
 
     pub fn judge_script(&self, script: &Script, reading: &Reading) -> Result<(), Denial> {
         writes::judge(self, &reading.writes)?;
+        self.judge_acts(None, script, &reading.operations)
+    }
+
+    /// All that a call does apart from its writes.
+    pub(crate) fn judge_acts(
+        &self,
+        tool: Option<&Tool>,
+        script: &Script,
+        operations: &[Operation],
+    ) -> Result<(), Denial> {
         if self.is_for_writes_alone {
             return Ok(());
         }
         script.commands.iter().try_for_each(|command| own::judge_command(self, command))?;
-        reading.operations.iter().try_for_each(|it| remote::judge(self, it))?;
-        let mut of_commands = reading.operations.iter().filter(|_| !script.commands.is_empty());
-        of_commands.try_for_each(|it| contract::judge_spelling(self, it))
+        operations.iter().try_for_each(|it| remote::judge(self, it))?;
+        let mut of_commands = operations.iter().filter(|_| !script.commands.is_empty());
+        of_commands.try_for_each(|it| contract::judge_spelling(self, it))?;
+        tool.map_or(Ok(()), |tool| contract::judge_call(self, tool))
     }
 
     /// `is_cut` tells that the event passed the limit.
@@ -200,11 +208,8 @@ impl<'a> Guard<'a> {
                 instead: "Split it into smaller calls.",
             });
         }
-        self.judge_script(script, reading)?;
-        match action {
-            Action::Other(tool) if !self.is_for_writes_alone => contract::judge_call(self, tool),
-            _ => Ok(()),
-        }
+        writes::judge(self, &reading.writes)?;
+        self.judge_acts(action.tool(), script, &reading.operations)
     }
 }
 

@@ -79,7 +79,7 @@ pub(crate) fn event(options: &Options, payload: &Payload) -> io::Result<Event> {
         transcript: payload.text(TRANSCRIPT).map(PathBuf::from),
         model: payload.text(&["model"]).map(String::from),
         registration: options.registration(),
-        identity: is_unique.then_some(payload.hash),
+        identity: is_unique.then(|| payload.hash()),
         is_cut: payload.is_cut,
     })
 }

@@ -17,9 +17,9 @@ pub(crate) use self::hasher::{Hasher, hash};
 pub(crate) use self::history::{History, Moment, PastCall};
 use self::listing::Listing;
 use crate::counts::Counts;
-use crate::event::{Action, Call, Report};
+use crate::event::{Action, Call, Report, Tool};
 use crate::programs;
-use crate::tree::root_around;
+use crate::tree::root_of;
 
 const VERSION: u32 = 1;
 /// Past these, a call leaves a gap in place of the rest.
@@ -148,9 +148,8 @@ pub(crate) fn note(
     names.sort_unstable();
     names.dedup();
     let is_unseen = matches!(call.action, Action::Unseen);
-    let is_opaque = script.is_partial
-        || is_unseen
-        || matches!(&call.action, Action::Other(tool) if tool.may_write());
+    let is_opaque =
+        script.is_partial || is_unseen || call.action.tool().is_some_and(Tool::may_write);
     let commands = recorded(script);
     if is_unseen || names.len() > MAX_MENTIONS || commands.len() > MAX_RUNS {
         journal.append(&Entry::Gap)?;
@@ -208,6 +207,7 @@ pub(crate) fn note_job(session: &SessionFolder, folder: &Path, report: &Report) 
 }
 
 fn listing_around(hasher: &Hasher, folder: &Path) -> Listing {
-    let folders = [&*root_around(folder), &*real_folder(folder)];
+    let folder = real_folder(folder);
+    let folders = [root_of(&folder), &folder];
     Listing::take(hasher, &folders[usize::from(folders[0] == folders[1])..])
 }

@@ -1,5 +1,6 @@
 //! The JSON object that a host sends.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io::{self, Read};
 
@@ -13,7 +14,7 @@ const MAX_BYTES: usize = 1 << 20;
 
 pub(crate) struct Payload {
     fields: Map<String, Value>,
-    pub(crate) hash: u64,
+    bytes: Vec<u8>,
     /// Whether it passed a limit of size or depth, so that only the fields before that point are here.
     pub(crate) is_cut: bool,
 }
@@ -24,7 +25,7 @@ impl Payload {
         input.by_ref().take(MAX_BYTES as u64).read_to_end(&mut bytes)?;
         // The host is still writing, and must not meet a closed pipe.
         let is_cut = io::copy(&mut input, &mut io::sink())? > 0;
-        let text = without_lone_surrogates(String::from_utf8_lossy(&bytes).into_owned());
+        let text = without_lone_surrogates(String::from_utf8_lossy(&bytes));
         let mut fields = Map::new();
         let text = text.trim_start_matches('\u{feff}');
         let mut json = serde_json::Deserializer::from_str(text);
@@ -36,8 +37,12 @@ impl Payload {
             Err(error) if !is_cut => {
                 Err(io::Error::other(format!("the hook's input is not a JSON object: {error}")))
             }
-            _ => Ok(Payload { fields, hash: hash([&bytes]), is_cut }),
+            _ => Ok(Payload { fields, bytes, is_cut }),
         }
+    }
+
+    pub(crate) fn hash(&self) -> u64 {
+        hash([&self.bytes])
     }
 
     pub(crate) fn has(&self, key: &str) -> bool {
@@ -55,7 +60,7 @@ impl Payload {
 }
 
 /// A host written in JavaScript may cut output in the middle of an emoji, and JSON in Rust cannot hold the half.
-fn without_lone_surrogates(mut text: String) -> String {
+fn without_lone_surrogates(mut text: Cow<'_, str>) -> Cow<'_, str> {
     let unit = |text: &str, at: usize| {
         let is_escape =
             text.get(..at)?.bytes().rev().take_while(|&it| it == b'\\').count() % 2 == 0;
@@ -68,7 +73,7 @@ fn without_lone_surrogates(mut text: String) -> String {
         from = at + 2;
         match (unit(&text, at), unit(&text, at + 6)) {
             (Some(0xD800..0xDC00), Some(0xDC00..0xE000)) => from = at + 12,
-            (Some(0xD800..0xE000), _) => text.replace_range(at..at + 6, "\\ufffd"),
+            (Some(0xD800..0xE000), _) => text.to_mut().replace_range(at..at + 6, "\\ufffd"),
             _ => {}
         }
     }

@@ -25,7 +25,7 @@ use text_size::TextRange;
 pub(crate) use self::check::{CheckResult, Standing};
 use self::claim::Claim;
 use crate::journal::{Hasher, History, Moment, PastCall};
-use crate::tree::{Change, ChangeKind, Tree, root_around};
+use crate::tree::{Change, ChangeKind, Tree, root_of};
 
 const MAX_PROOFS: usize = 64;
 
@@ -97,12 +97,13 @@ impl<'a> Facts<'a> {
         report: Option<&Path>,
     ) -> Facts<'a> {
         let unwatched = report.map(Path::to_owned).into_iter().chain(brief_state::home());
-        let root = root_around(folder);
+        let folder = db.real_folder(folder);
+        let root = root_of(&folder).to_owned();
         let inside = |path: PathBuf| Some(db.real_path(&path).strip_prefix(&root).ok()?.to_owned());
         let unwatched = unwatched.filter_map(inside).filter(|it| it != Path::new("")).collect();
         Facts {
             db,
-            folder: db.real_folder(folder),
+            folder,
             root,
             hasher: session.as_ref().map(Hasher::of),
             session,

@@ -22,14 +22,15 @@ const FILES_PER_THREAD: usize = 2_000;
 
 /// The repository that holds `folder`; else its project; else itself.
 pub fn root_around(folder: &Path) -> PathBuf {
-    let folder = real_folder(folder);
+    root_of(&real_folder(folder)).to_owned()
+}
+
+/// The same, of a folder that is real already.
+pub(crate) fn root_of(folder: &Path) -> &Path {
     let nearest = |names: &[&str]| {
-        possible_roots(&folder).find(|it| names.iter().any(|name| it.join(name).exists()))
+        possible_roots(folder).find(|it| names.iter().any(|name| it.join(name).exists()))
     };
-    nearest(&[".git"])
-        .or_else(|| nearest(&[MANIFEST_NAME, ".project_wiki"]))
-        .unwrap_or(&folder)
-        .to_owned()
+    nearest(&[".git"]).or_else(|| nearest(&[MANIFEST_NAME, ".project_wiki"])).unwrap_or(folder)
 }
 
 pub(crate) struct Tree {

@@ -4,6 +4,7 @@ mod gh;
 mod git;
 mod routes;
 
+use std::cell::LazyCell;
 use std::path::PathBuf;
 
 use brief_policy::{Act, repository_name};
@@ -124,7 +125,7 @@ pub(super) fn judge(guard: &Guard<'_>, operation: &Operation) -> Result<(), Deni
             },
         }
     })?;
-    let top = root_around(guard.root());
+    let top = LazyCell::new(|| root_around(guard.root()));
     let writes = paths
         .iter()
         .map(|path| Write { path: top.join(path.trim_start_matches('/')), reach: Reach::Name });

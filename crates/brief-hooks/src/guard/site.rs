@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use brief_analysis::markdown::SPEC_PATH;
 use brief_db::{possible_roots, real_folder};
@@ -23,9 +24,9 @@ impl Site {
 
     /// The nearest spec at or above `folder`, but never the home folder's.
     pub(crate) fn around(folder: &Path) -> Option<Site> {
+        static HOME: LazyLock<Option<PathBuf>> =
+            LazyLock::new(|| Some(real_folder(&std::env::home_dir()?)));
         let folder = real_folder(folder);
-        let is_home =
-            |root: &Path| std::env::home_dir().is_some_and(|home| real_folder(&home) == root);
         possible_roots(&folder).find_map(|root| {
             let is_there = |spec: &PathBuf| spec.symlink_metadata().is_ok();
             let in_main = || {
@@ -39,7 +40,7 @@ impl Site {
             let spec = Some(root.join(SPEC_PATH))
                 .filter(is_there)
                 .or_else(|| in_main().filter(is_there))?;
-            (!is_home(root)).then(|| Site::new(root.into(), spec))
+            (HOME.as_deref() != Some(root)).then(|| Site::new(root.into(), spec))
         })
     }
 

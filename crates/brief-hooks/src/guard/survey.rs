@@ -18,10 +18,12 @@ pub(super) struct Survey<'a> {
     guard: &'a Guard<'a>,
     rules: &'a PathRules<'a>,
     root: &'a Path,
+    /// That of the repository.
+    top: PathBuf,
     /// The judge's files and the protected ones, which count even if git ignores them.
     own: Vec<(PathBuf, FileTime)>,
     reached: Vec<(PathBuf, FileTime)>,
-    /// From the repository's root.
+    /// From `top`.
     listed: Vec<(&'static Path, FileTime)>,
 }
 
@@ -66,14 +68,13 @@ impl<'a> Survey<'a> {
             .flat_map(Tree::files)
             .filter(|it| is_doubtful(it.0))
             .collect();
-        Survey { guard, rules, root, own: stamped(own), reached: stamped(reached), listed }
+        Survey { guard, rules, root, top, own: stamped(own), reached: stamped(reached), listed }
     }
 
     /// While it stays the same, so do the forbidden files, apart from the spec. That spares comparing each.
     pub(super) fn seal(&self) -> u64 {
-        let (Survey { guard, root, .. }, charter) = (self, self.guard.charter());
-        let spec_inside =
-            guard.site.spec.strip_prefix(root_around(root)).unwrap_or(&guard.site.spec);
+        let (Survey { guard, root, top, .. }, charter) = (self, self.guard.charter());
+        let spec_inside = guard.site.spec.strip_prefix(top).unwrap_or(&guard.site.spec);
         let named = self.own.iter().chain(&self.reached).map(|(path, at)| (&**path, *at));
         let files =
             named.chain(self.listed.iter().copied()).map(|(path, at)| (path.as_os_str(), at));
@@ -92,13 +93,12 @@ impl<'a> Survey<'a> {
 
     /// The protected come first.
     pub(super) fn forbidden(self) -> Vec<(PathBuf, FileTime)> {
-        let Survey { guard, rules, root, own, reached, listed } = self;
+        let Survey { guard, rules, root, top, own, reached, listed } = self;
         let is_forbidden = |path: &Path, is_exempt| {
             guard.site.place(path).is_some_and(|it| it.0 == root)
                 && rules.judge_path(path, &|_| is_exempt).is_err()
         };
-        let (top, state) =
-            (root_around(root), brief_state::home().map(|home| real_folder(&home)).ok());
+        let state = brief_state::home().map(|home| real_folder(&home)).ok();
         let reached = reached.into_iter().filter(|it| is_forbidden(&it.0, true));
         let listed = listed
             .into_iter()

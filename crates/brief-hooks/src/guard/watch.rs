@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use brief_db::real_folder;
 use brief_state::{FileTime, SessionFolder};
 use serde::{Deserialize, Serialize};
 
@@ -168,8 +169,11 @@ impl Guard<'_> {
     /// Notes the forbidden files of another worktree, before the turn's first call in `folder`.
     pub(crate) fn follow_into(&self, folder: &Path) -> io::Result<()> {
         let Some((session, watch)) = self.session.zip(self.watch()) else { return Ok(()) };
-        let Some((root, _)) =
-            self.site.place(folder).filter(|it| !watch.roots.iter().any(|root| root == it.0))
+        let is_new = |root: &Path| !watch.roots.iter().any(|it| it == root);
+        if !self.site.roots().iter().any(|it| is_new(it)) {
+            return Ok(());
+        }
+        let Some((root, _)) = self.site.place(&real_folder(folder)).filter(|it| is_new(it.0))
         else {
             return Ok(());
         };

@@ -1,6 +1,7 @@
 //! Written paths, against the scopes and the judge's own files.
 
 use std::cell::RefCell;
+use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
 use brief_analysis::clip;
@@ -37,16 +38,16 @@ pub(super) fn judge(guard: &Guard<'_>, writes: &[Write]) -> Result<(), Denial> {
 /// Where `path` leads. The judge's files share most of their folders, and `known` spares looking at each again.
 fn follow_known<'a>(
     disk: &LocalDisk,
-    known: &mut FxHashMap<&'a Path, PathBuf>,
+    known: &mut FxHashMap<&'a OsStr, PathBuf>,
     path: &'a Path,
 ) -> Option<PathBuf> {
-    if let Some(real) = known.get(path) {
+    if let Some(real) = known.get(path.as_os_str()) {
         return Some(real.clone());
     }
     let Some(parent) = path.parent() else { return Some(path.into()) };
-    let real = disk
-        .follow(&follow_known(disk, known, parent)?, path.strip_prefix(parent).ok()?.to_str()?)?;
-    known.insert(path, real.clone());
+    let name = path.components().next_back()?.as_os_str().to_str()?;
+    let real = disk.follow(&follow_known(disk, known, parent)?, name)?;
+    known.insert(path.as_os_str(), real.clone());
     Some(real)
 }
 
@@ -65,7 +66,7 @@ impl<'a> PathRules<'a> {
         let (disk, mut own) =
             (LocalDisk::new(guard.root(), std::iter::empty()), own::paths(guard, with_contracts));
 
-        let mut known = FxHashMap::from_iter([(guard.root(), guard.root().to_owned())]);
+        let mut known = FxHashMap::from_iter([(guard.root().as_os_str(), guard.root().to_owned())]);
         let real = own.iter().filter_map(|(path, kind)| {
             Some((follow_known(&disk, &mut known, path).filter(|it| it != path)?, *kind))
         });
@@ -81,7 +82,12 @@ impl<'a> PathRules<'a> {
     }
 
     fn follow(&self, path: &Path) -> Option<PathBuf> {
-        self.disk.follow(self.guard.root(), &path.to_string_lossy())
+        // The root is real, so the way to it needs no look. After `./`, a `~` is only a name.
+        let root = self.guard.root();
+        self.disk.follow(
+            root,
+            &Path::new(".").join(path.strip_prefix(root).unwrap_or(path)).to_string_lossy(),
+        )
     }
 
     fn judge(&self, Write { path, reach }: &Write) -> Result<(), Denial> {

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use super::{MAX_RUNS, Run, recorded};
 use crate::programs;
-use crate::tree::root_around;
+use crate::tree::root_of;
 
 pub(crate) fn hash(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> u64 {
     let digest =
@@ -78,22 +78,40 @@ impl Hasher {
 
     /// One at least: a line such as `[[ -f a ]]` starts no program, and still runs somewhere.
     pub(crate) fn runs(&self, script: &Script, folder: &Path) -> Vec<Run> {
-        let runs: Vec<Run> =
-            recorded(script).into_iter().take(MAX_RUNS).map(|command| self.run(command)).collect();
-        if runs.is_empty() {
-            Script::read(":", folder, None).commands.iter().map(|it| self.run(it)).collect()
-        } else {
-            runs
+        let commands = recorded(script);
+        if commands.is_empty() {
+            return Script::read(":", folder, None)
+                .commands
+                .iter()
+                .map(|it| self.run(it))
+                .collect();
         }
+        let by_folder =
+            commands[..commands.len().min(MAX_RUNS)].chunk_by(|a, b| a.folder == b.folder);
+        let runs = by_folder.flat_map(|commands| {
+            let place = self.place(commands[0]);
+            commands.iter().map(move |it| self.run_at(it, place))
+        });
+        runs.collect()
     }
 
     pub(crate) fn run(&self, command: &Command) -> Run {
-        let folder = command.folder.as_ref().map(|folder| real_folder(folder));
+        self.run_at(command, self.place(command))
+    }
+
+    /// Of its real folder, and of the root of the project there.
+    fn place(&self, command: &Command) -> Option<(u32, u32)> {
+        let folder = real_folder(command.folder.as_ref()?);
+        Some((self.folder(&folder), self.folder(root_of(&folder))))
+    }
+
+    fn run_at(&self, command: &Command, place: Option<(u32, u32)>) -> Run {
+        let (folder, root) = place.unzip();
         Run {
             words: self.words(command),
             variables: self.all(command.variables.iter().map(String::as_bytes)) as u32,
-            folder: folder.as_ref().map(|it| self.folder(it)),
-            root: folder.map(|it| self.folder(&root_around(&it))),
+            folder,
+            root,
             if_passed: command.if_passed,
             if_failed: command.if_failed,
             is_incidental: programs::is_incidental(command),

@@ -20,13 +20,9 @@ pub(super) fn handle(event: &Event, call: &Call) -> io::Result<Decision> {
         // A denial needs no state, and stands if none can be written.
         if let Err(denial) = guard.judge(&call.action, &script, &reading, event.is_cut) {
             // A lease is for files, and excuses nothing else that the call does.
-            let rest = Reading {
-                writes: Vec::new(),
-                operations: guard::operations(&call.action, &script),
-            };
             if let Some(session) =
                 session.filter(|_| denial.is_of_a_write() && guard.is_of_the_turn())
-                && guard.judge(&call.action, &script, &rest, event.is_cut).is_ok()
+                && guard.judge_acts(call.action.tool(), &script, &reading.operations).is_ok()
                 && guard
                     .steward()
                     .and_then(|it| lease::spend(&it, session, call, &reading.writes, event.now()))
@@ -53,7 +49,7 @@ pub(super) fn handle(event: &Event, call: &Call) -> io::Result<Decision> {
                 .flat_map(|it| &it.folder)
                 .collect();
             folders.dedup();
-            folders.into_iter().try_for_each(|it| guard.follow_into(&real_folder(it)))?;
+            folders.into_iter().try_for_each(|it| guard.follow_into(it))?;
         }
         // The hooks were installed, or the spec was written, during this turn.
         Some((_, session)) => session.lock().and_then(|_lock| Watch::begin(&folder, session))?,
