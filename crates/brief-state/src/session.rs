@@ -133,8 +133,12 @@ impl SessionFolder {
     pub fn state(&self) -> io::Result<Option<SessionState>> {
         let path = self.state_path();
         let Some(bytes) = read_if_there(&path)? else { return Ok(None) };
-        check_version(&bytes, VERSION).map_err(failed_to("read", &path))?;
-        let state: SessionState = serde_json::from_slice(&bytes).map_err(|error| {
+        let state = serde_json::from_slice::<SessionState>(&bytes);
+        // Each tool call reads it, so only a doubtful one is parsed twice.
+        if !state.as_ref().is_ok_and(|it| it.version <= VERSION) {
+            check_version(&bytes, VERSION).map_err(failed_to("read", &path))?;
+        }
+        let state = state.map_err(|error| {
             failed_to("read", &path)(io::Error::new(io::ErrorKind::InvalidData, error))
         })?;
         Ok(Some(SessionState { version: VERSION, ..state }))
