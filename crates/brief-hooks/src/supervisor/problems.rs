@@ -1,10 +1,10 @@
 //! The spec's errors, for a reader who does not have it open.
 
+use brief_analysis::Diagnostic;
 use brief_analysis::registry::spec::OPEN_PLACEHOLDER;
-use brief_analysis::{Diagnostic, clip};
 use brief_db::Lines;
 use brief_markdown::spec::Spec;
-use brief_markdown::{Document, Outline};
+use brief_markdown::{Document, Keyword, Outline};
 
 use crate::messages::{self, joined, quote};
 
@@ -24,7 +24,7 @@ pub(super) fn describe(text: &str, errors: &[Diagnostic]) -> String {
         let places = open.iter().take(MAX_OPEN).map(|error| {
             match sections.iter().rfind(|it| it.range.contains_range(error.range)) {
                 Some(section) => {
-                    format!("`{}` (line {})", clip(section.title.text), line_of(error))
+                    format!("`{}` (line {})", section.name.name(), line_of(error))
                 }
                 None => format!("line {}", line_of(error)),
             }
