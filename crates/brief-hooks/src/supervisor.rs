@@ -9,6 +9,7 @@ mod machine;
 mod managed;
 mod notices;
 mod onboarding;
+mod problems;
 mod record;
 mod report;
 mod steward;
@@ -30,7 +31,7 @@ use self::machine::{Machine, Soundness, Turn};
 pub use self::onboarding::{Opened, open};
 pub use self::record::{Grounds, Happening, Record, Request, Subject};
 pub use self::steward::Steward;
-pub(crate) use self::stop::{Ending, Verdict};
+pub(crate) use self::stop::{TurnEnd, Verdict};
 use crate::event::{Decision, Event};
 use crate::guard::{Watch, text_at};
 use crate::messages;
@@ -173,12 +174,8 @@ impl<'a> Supervisor<'a> {
         Watch::accept(self.session, std::slice::from_ref(&self.steward.spec), has_new_rules)
     }
 
-    /// The spec's errors, each with its line.
     fn problems(&self) -> String {
-        let lines = Lines::new(&self.text);
-        messages::quote(self.plan.errors.iter(), |it| {
-            format!("line {}: {}", lines.line_of(it.range.start()) + 1, messages::describe(it))
-        })
+        problems::describe(&self.text, &self.plan.errors)
     }
 
     /// Takes a prompt that the user wrote.
@@ -226,7 +223,7 @@ impl<'a> Supervisor<'a> {
         let gap = self.plan.unenforced.first().filter(|_| has_started);
         let gap = gap.map(|it| Lines::new(&self.text).line_of(it.range.start()) + 1);
         let gap = gap.map(|line| notices::unenforced(line, self.is_chinese()));
-        let notice = notice.into_iter().chain(gap).reduce(|all, next| format!("{all}\n{next}"));
+        let notice = messages::joined([notice, gap], "\n");
 
         self.save().map(|()| Decision { context: Some(context), notice, ..Decision::default() })
     }
@@ -294,7 +291,7 @@ impl<'a> Supervisor<'a> {
             .iter()
             .map(|it| it.strip_prefix(&self.steward.root).unwrap_or(it).to_string_lossy())
             .collect();
-        context::commands(&names)
+        text::code_list(&names)
     }
 }
 

@@ -22,7 +22,7 @@ mod writes;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use arguments::Arguments;
+pub use arguments::{Arguments, is_in};
 pub use ending::Ending;
 pub use git::Git;
 pub use word::Word;
@@ -92,9 +92,9 @@ impl Script {
 }
 
 impl Command {
-    /// The program's name, without its folder.
+    /// The program's name, without its folder or `.exe`.
     pub fn program(&self) -> &str {
-        self.words.first().map_or("", Word::base_name)
+        self.words.first().map_or("", Word::as_program)
     }
 
     pub fn arguments(&self) -> impl Iterator<Item = &str> + Clone {

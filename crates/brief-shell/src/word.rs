@@ -40,8 +40,13 @@ impl Word {
         word
     }
 
-    pub fn base_name(&self) -> &str {
+    pub(crate) fn base_name(&self) -> &str {
         self.text.rsplit('/').next().unwrap_or_default()
+    }
+
+    /// As the name of a program. Under WSL, `git.exe` is as good as `git`.
+    pub(crate) fn as_program(&self) -> &str {
+        self.base_name().trim_end_matches(".exe")
     }
 
     pub(crate) fn push(&mut self, text: &str, quoting: Quoting) {
@@ -171,4 +176,9 @@ impl Word {
         }
         Some(folder)
     }
+}
+
+/// The words as one text for another program to read.
+pub(crate) fn told_line(words: &[Word]) -> String {
+    words.iter().map(Word::told).collect::<Vec<_>>().join(" ")
 }

@@ -117,14 +117,14 @@ pub(super) fn is_lock(path: &Path) -> bool {
 
 /// Denies a command of brief's own that would approve, reset, uninstall or feed the hook.
 pub(super) fn judge_command(guard: &Guard<'_>, command: &Command) -> Result<(), Denial> {
-    let program = command.program().trim_end_matches(".exe");
+    let program = command.program();
     if !matches!(program, "brief" | "brief-hook") {
         return Ok(());
     }
     let arguments = Arguments::read(&command.words[1..], "");
-    let words: Vec<&str> = arguments.operands.iter().map(|word| word.text.as_str()).collect();
+
     let is_setup = || !guard.charter().is_self_development;
-    let effect = match (program, &words[..]) {
+    let effect = match (program, &arguments.operand_texts()[..]) {
         _ if arguments.has("-h --help -V --version --dry-run") => return Ok(()),
         ("brief-hook", _) | (_, ["hook", ..]) => "feed the hook events",
         (_, ["spec", "approve" | "reject", ..]) => "answer in the user's place",

@@ -4,6 +4,7 @@ mod gh;
 mod git;
 mod routes;
 
+use std::cell::LazyCell;
 use std::path::PathBuf;
 
 use brief_policy::{Act, repository_name};
@@ -35,19 +36,21 @@ enum Target {
 }
 
 impl Operation {
+    fn new(act: Act, spelling: &str, target: Target, route: Option<&'static Route>) -> Operation {
+        Operation { act, spelling: spelling.into(), target, route, paths: Vec::new() }
+    }
+
     /// `None` where it cannot be told.
     pub fn repository(&self) -> Option<String> {
-        match &self.target {
-            Target::Address(address) => Some(repository_name(address)),
-            Target::Remote(folder, name) => {
-                git::address_of(folder, name.as_deref()).map(|it| repository_name(&it))
-            }
+        let address = match &self.target {
+            Target::Address(address) => address,
+            Target::Remote(folder, name) => &git::address_of(folder, name.as_deref())?,
             Target::Default(folder) => {
-                let remote = crate::git::chosen_remote(folder);
-                git::address_of(folder, remote.as_deref()).map(|it| repository_name(&it))
+                &git::address_of(folder, crate::git::chosen_remote(folder).as_deref())?
             }
-            Target::Unknown => None,
-        }
+            Target::Unknown => return None,
+        };
+        Some(repository_name(address))
     }
 
     /// The functions of GitHub's MCP server that do the same.
@@ -63,7 +66,7 @@ impl Operation {
 pub(super) fn of_script(script: &Script) -> Vec<Operation> {
     let (mut operations, mut earlier, mut exported) = (Vec::new(), git::Earlier::default(), None);
     for command in &script.commands {
-        operations.extend(match command.program().trim_end_matches(".exe") {
+        operations.extend(match command.program() {
             "git" => git::operations(command, &mut earlier),
             "gh" => gh::operations(command, exported),
             "export" => {
@@ -122,7 +125,7 @@ pub(super) fn judge(guard: &Guard<'_>, operation: &Operation) -> Result<(), Deni
             },
         }
     })?;
-    let top = root_around(guard.root());
+    let top = LazyCell::new(|| root_around(guard.root()));
     let writes = paths
         .iter()
         .map(|path| Write { path: top.join(path.trim_start_matches('/')), reach: Reach::Name });

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use brief_db::real_folder;
 use brief_state::{FileTime, SessionFolder};
 use serde::{Deserialize, Serialize};
 
@@ -49,13 +50,11 @@ pub(super) struct Reported {
 
 impl Watch {
     pub(crate) fn read(session: &SessionFolder) -> Option<Watch> {
-        serde_json::from_slice(&session.read(NAME)?)
-            .ok()
-            .filter(|it: &Watch| it.version == VERSION && !it.roots.is_empty())
+        session.read(NAME).filter(|it: &Watch| it.version == VERSION && !it.roots.is_empty())
     }
 
     pub(super) fn write(&self, session: &SessionFolder) -> io::Result<()> {
-        session.write(NAME, &serde_json::to_vec(self)?)
+        session.write(NAME, self)
     }
 
     pub(crate) fn site(&self) -> Site {
@@ -79,7 +78,7 @@ impl Watch {
     ) -> io::Result<()> {
         let Some(mut watch) = Watch::read(session) else { return Ok(()) };
         if paths.contains(&watch.spec) {
-            session.write(SPEC_COPY, text_at(&watch.spec).as_bytes())?;
+            session.write_text(SPEC_COPY, &text_at(&watch.spec))?;
         }
         watch.accepted.retain(|it| !paths.contains(&it.0));
         watch.accepted.extend(paths.iter().map(|path| (path.clone(), Mark::of(session, path))));
@@ -149,7 +148,7 @@ impl Watch {
             let cache = earlier.as_ref().and_then(|_| Baseline::read(session)).unwrap_or_default();
             Baseline::default().add(survey, session, &cache)?;
         }
-        session.write(SPEC_COPY, text_at(&guard.site.spec).as_bytes())?;
+        session.write_text(SPEC_COPY, &text_at(&guard.site.spec))?;
         let reported =
             earlier.into_iter().flat_map(|it| it.reported).filter(|it| it.is_of_this_turn);
         let watch = Watch {
@@ -170,8 +169,11 @@ impl Guard<'_> {
     /// Notes the forbidden files of another worktree, before the turn's first call in `folder`.
     pub(crate) fn follow_into(&self, folder: &Path) -> io::Result<()> {
         let Some((session, watch)) = self.session.zip(self.watch()) else { return Ok(()) };
-        let Some((root, _)) =
-            self.site.place(folder).filter(|it| !watch.roots.iter().any(|root| root == it.0))
+        let is_new = |root: &Path| !watch.roots.iter().any(|it| it == root);
+        if !self.site.roots().iter().any(|it| is_new(it)) {
+            return Ok(());
+        }
+        let Some((root, _)) = self.site.place(&real_folder(folder)).filter(|it| is_new(it.0))
         else {
             return Ok(());
         };

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use brief_shell::is_in;
 use brief_state::Host;
 use serde_json::Value;
 
@@ -9,7 +10,6 @@ use super::CALL_ID;
 use crate::event::{Action, Call, Tool};
 use crate::journal::hash;
 use crate::payload::Payload;
-use crate::programs::is_in;
 
 const SHELLS: &str = "bash exec_command local_shell run_in_terminal shell shell_command";
 const EDITORS: &str = "apply_patch create create_file edit edit_notebook_file insert_edit_into_file \
@@ -33,7 +33,7 @@ pub(super) fn call(host: Host, payload: &Payload) -> Call {
     let is_nesting = host == Host::Copilot && payload.has("agent_id") && is_in("agent task", &name);
     let action = match command {
         Some(command) if is_in(SHELLS, &name) => Action::Shell(command.into()),
-        Some("view") => Action::Read,
+        Some("view") if is_in(EDITORS, &name) => Action::Read,
         _ if is_in(EDITORS, &name) => Action::Edit(edited_paths(input)),
         _ if is_in(READERS, &name) => Action::Read,
         _ if name == "read_bash" => Action::Poll,

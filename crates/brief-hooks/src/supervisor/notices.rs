@@ -1,15 +1,16 @@
 //! What the person is told, in their language.
 
-use brief_analysis::markdown::{Plan, PlannedTask, SPEC_PATH, Widening};
+use brief_analysis::markdown::{Plan, SPEC_PATH, Widening};
 use brief_markdown::Keyword;
 use brief_markdown::spec::SectionName;
 
 use super::Answered;
-use super::context::{commands, heading_of};
+
 use super::machine::{Cause, MAX_ROUNDS};
 use super::record::{Grounds, Request};
-use super::text::{code, say};
-use crate::messages::changed_lines;
+use super::text::{code, code_list, say};
+use crate::guard::breach::Breach;
+use crate::messages::{changed_lines, quote};
 
 fn name_of(section: SectionName, zh: bool) -> &'static str {
     section.spellings().iter().find(|it| zh && !it.is_ascii()).unwrap_or(&section.name())
@@ -48,7 +49,7 @@ pub(super) fn widening(widening: &Widening, zh: bool) -> String {
 }
 
 pub(super) fn new_commands(all: &[String], zh: bool) -> String {
-    let all = commands(all);
+    let all = code_list(all);
     say!(zh, "it has {all} run as a check", "它会把 {all} 作为检查运行")
 }
 
@@ -60,14 +61,13 @@ pub(super) fn lease(files: &str, reason: &str, zh: bool) -> String {
     )
 }
 
-pub(super) fn acceptance(task: &PlannedTask, zh: bool) -> String {
-    let task = heading_of(task);
+pub(super) fn acceptance(task: &str, zh: bool) -> String {
     say!(zh, "it ticks this task on your word alone: {task}", "仅凭你的确认勾选此任务：{task}")
 }
 
 /// The diff is shown only while the request `is_new`.
 pub(super) fn request(request: &Request, is_new: bool, zh: bool) -> String {
-    let reasons = crate::messages::quote(request.reasons.iter(), |it| format!("  - {it}"));
+    let reasons = quote(request.reasons.iter(), |it| format!("  - {it}"));
     let (id, diff) =
         (&request.id, if is_new { changed_lines([request.diff()]) } else { String::new() });
     say!(
@@ -151,6 +151,14 @@ pub(super) fn ticked(id: &str, plan: &Plan, by: &Grounds, zh: bool) -> String {
 
 pub(super) fn reopened(id: &str, reason: &str, zh: bool) -> String {
     say!(zh, "brief: {id} is open again: {reason}.", "brief: {id} 已重新打开：{reason}。")
+}
+
+pub(super) fn breach(Breach { name, verb, .. }: &Breach, zh: bool) -> String {
+    match *verb {
+        "created" => say!(zh, "`{name}` was created", "`{name}` 被创建"),
+        "deleted" => say!(zh, "`{name}` was deleted", "`{name}` 被删除"),
+        _ => say!(zh, "`{name}` was changed", "`{name}` 被修改"),
+    }
 }
 
 pub(super) fn findings(diff: &str, zh: bool) -> String {

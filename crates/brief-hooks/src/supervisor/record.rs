@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 
 /// How long a lease lasts, and a request for one waits.
 pub(super) const LEASE_TIME: SignedDuration = SignedDuration::from_mins(45);
+/// How many names of changed files are kept for the report.
+pub(super) const MAX_FILES: usize = 500;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -42,6 +44,9 @@ pub struct Request {
     pub at: Timestamp,
     /// Why it needs approval, in the user's language.
     pub reasons: Vec<String>,
+    /// The summary for the history, where the spec is in another language than the user's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) translation: Option<String>,
     pub subject: Subject,
 }
 
@@ -91,7 +96,7 @@ pub(super) struct Written {
     pub(super) at: Timestamp,
 }
 
-/// One line of the history, which is only ever added to.
+/// One line of the history, which is only ever added to. The report quotes it, so it is in the spec's language.
 #[derive(Serialize, Deserialize)]
 pub struct Happening {
     pub at: Timestamp,
@@ -154,6 +159,10 @@ impl Record {
             .get(&task.number)
             .filter(|tick| task.is_done && tick.title == task.title)
             .filter(is_same)
+    }
+
+    pub(super) fn add_files(&mut self, files: Vec<String>) {
+        self.files.extend(files.into_iter().take(MAX_FILES.saturating_sub(self.files.len())));
     }
 
     pub(super) fn request_of(&self, session: &str) -> Option<&Request> {

@@ -28,10 +28,10 @@ impl<'a> Call<'a> {
         let git = Git::read(all, start).filter(|git| !git.is_relocated);
         let (row, words, folder) = match &git {
             Some(git) => (Row::find("git", &git.subcommand)?.0, &git.words[..], git.folder.clone()),
-            None if program.base_name() == "git" => return None,
+            None if program.as_program() == "git" => return None,
             None => {
                 let subcommand = words.first().map_or("", |word| &word.text);
-                let (row, has_subcommand) = Row::find(program.base_name(), subcommand)?;
+                let (row, has_subcommand) = Row::find(program.as_program(), subcommand)?;
                 (row, &words[usize::from(has_subcommand)..], command.folder.clone())
             }
         };
@@ -153,8 +153,7 @@ impl<'a> Call<'a> {
         if let Some(template) = rule.clauses("as").next().filter(|_| word.text != "-") {
             word = template::fill_in(template, &word, &self.arguments)?;
         }
-        let folder =
-            rule.clauses("in").find_map(|options| self.arguments.values(options).next_back());
+        let folder = rule.clauses("in").find_map(|options| self.arguments.value(options));
         if let Some(folder) = folder.filter(|_| !word.text.starts_with('/') && word.text != "-") {
             word = folder.join(&word);
         }
@@ -176,7 +175,7 @@ impl<'a> Call<'a> {
             let paths = match rule.effect {
                 Effect::ApplyPatch => patches::patched_paths(&text),
                 _ => {
-                    let strip = self.arguments.values("-p --strip").next_back();
+                    let strip = self.arguments.value("-p --strip");
                     let default = (self.command.program() == "git").then_some(1);
                     patches::diffed_paths(
                         &text,

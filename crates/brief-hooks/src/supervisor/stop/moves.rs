@@ -2,8 +2,8 @@
 
 use std::io;
 
-use brief_analysis::markdown::{Patched, with_task_marked, with_tasks_added};
-use brief_db::{Content, digest};
+use brief_analysis::markdown::{Patched, Plan, with_task_marked, with_tasks_added};
+use brief_db::{Content, Db, digest};
 use brief_markdown::block::Status;
 
 use super::{Stop, Wish};
@@ -11,13 +11,10 @@ use crate::guard::text_at;
 use crate::supervisor::context::heading_of;
 use crate::supervisor::judge::Case;
 use crate::supervisor::machine::Situation;
-use crate::supervisor::record::{Grounds, Kind, Record, Request, Subject, Tick};
+use crate::supervisor::record::{Grounds, Kind, MAX_FILES, Record, Request, Subject, Tick};
 use crate::supervisor::steward::diff;
 use crate::supervisor::text::plain;
 use crate::supervisor::{Answered, Supervisor, errands, notices};
-
-/// How many names of changed files are kept for the report.
-const MAX_FILES: usize = 500;
 
 impl Stop<'_> {
     pub(super) fn drop_lapsed_request(&mut self) -> io::Result<()> {
@@ -83,18 +80,21 @@ impl Stop<'_> {
         self.has_moved |= !matches!(self.status(), Some(Status::Done | Status::Review));
         match self.wish.take().and_then(Result::ok) {
             Some(Wish::Lease(files, reason)) => {
-                let reason = notices::lease(&self.supervisor.names_of(&files), &plain(&reason), zh);
-                self.propose(vec![reason], Subject::Lease(files))
+                let (names, reason) = (self.supervisor.names_of(&files), plain(&reason));
+                self.propose(|zh| vec![notices::lease(&names, &reason, zh)], Subject::Lease(files))
             }
             Some(Wish::Change(Patched { text, widenings, new_commands }))
                 if !widenings.is_empty() =>
             {
-                let commands =
-                    (!new_commands.is_empty()).then(|| notices::new_commands(&new_commands, zh));
-                let reasons = commands
-                    .into_iter()
-                    .chain(widenings.iter().map(|it| notices::widening(it, zh)));
-                self.propose(reasons.collect(), self.change_to(text, None))
+                let reasons = |zh| {
+                    let commands = (!new_commands.is_empty())
+                        .then(|| notices::new_commands(&new_commands, zh));
+                    commands
+                        .into_iter()
+                        .chain(widenings.iter().map(|it| notices::widening(it, zh)))
+                        .collect()
+                };
+                self.propose(reasons, self.change_to(text, None))
             }
             Some(Wish::Change(Patched { text, new_commands, .. }))
                 if text != *self.supervisor.text =>
@@ -135,10 +135,26 @@ impl Stop<'_> {
         Subject::Change { base: digest(&**old), diff: diff(old, &text), text, accepts }
     }
 
-    pub(super) fn propose(&mut self, reasons: Vec<String>, subject: Subject) -> io::Result<()> {
-        let Supervisor { steward, session, now, .. } = &self.supervisor;
-        let id = brief_state::key(brief_state::new_id())[..6].into();
-        let request = Request { id, session: session.name().into(), at: *now, reasons, subject };
+    /// `reasons` gives them in English, or with `true` in Chinese.
+    pub(super) fn propose(
+        &mut self,
+        reasons: impl Fn(bool) -> Vec<String>,
+        subject: Subject,
+    ) -> io::Result<()> {
+        let Supervisor { db, plan, steward, session, now, .. } = &self.supervisor;
+        let zh = self.supervisor.is_chinese();
+        let is_spec_chinese = match &subject {
+            Subject::Change { text, .. } => Plan::of(*db, db.file(&steward.spec), text).is_chinese,
+            Subject::Lease(_) => plan.is_chinese,
+        };
+        let request = Request {
+            id: brief_state::key(brief_state::new_id())[..6].into(),
+            session: session.name().into(),
+            at: *now,
+            reasons: reasons(zh),
+            translation: (is_spec_chinese != zh).then(|| reasons(is_spec_chinese).join("; ")),
+            subject,
+        };
         steward.at_desk(*now, |desk| desk.file(request.clone()))?;
         self.supervisor.state.awaited = Some(request.id.clone());
         (self.waiting, self.is_request_new) = (Some(request), true);
@@ -147,17 +163,13 @@ impl Stop<'_> {
 
     /// Those that this session's own calls changed, from the project's root, the latest first.
     pub(super) fn changed_files(&self) -> Vec<String> {
-        let files = self.ending.facts.own_changes(self.ending.facts.calls());
+        let files = self.turn.facts.own_changes(self.turn.facts.calls());
         let inside = files.filter_map(|it| {
             Some(
                 it.strip_prefix(&self.supervisor.steward.root).ok()?.to_string_lossy().into_owned(),
             )
         });
         inside.take(MAX_FILES).collect()
-    }
-
-    pub(super) fn remember(files: Vec<String>, record: &mut Record) {
-        record.files.extend(files.into_iter().take(MAX_FILES.saturating_sub(record.files.len())));
     }
 
     pub(super) fn tick(&mut self) -> io::Result<()> {
@@ -173,10 +185,10 @@ impl Stop<'_> {
             Tick { title: task.title.clone(), at: *now, by: by.clone() },
         );
         let (zh, files) = (self.supervisor.is_chinese(), self.changed_files());
-        let summary = format!("{}, {}", heading_of(task), notices::grounds(&by, zh));
+        let summary = format!("{}, {}", heading_of(task), notices::grounds(&by, plan.is_chinese));
         let written = self.mark(number, true, &summary, |record| {
             record.ticks.insert(number, tick);
-            Stop::remember(files, record);
+            record.add_files(files);
         })?;
         if written {
             self.news.push(format!("{id} is ticked."));
@@ -200,9 +212,9 @@ impl Stop<'_> {
 
     pub(super) fn ask_judge(&mut self) {
         let (Supervisor { db, plan, steward, event, settings, .. }, facts) =
-            (&self.supervisor, self.ending.facts);
-        let text = self.ending.reply.text(*db);
-        let proofs = facts.check(self.ending.reply).judged.into_iter();
+            (&self.supervisor, self.turn.facts);
+        let text = self.turn.reply.text(*db);
+        let proofs = facts.check(self.turn.reply).judged.into_iter();
         let proofs = proofs.map(|(range, it)| {
             format!(
                 "The proof \"{}\" is {}: {}.",
