@@ -110,3 +110,27 @@ fn types_that_double_at_each_link_stay_small() {
         ["E201"]
     );
 }
+
+/// Past a few imports, names are looked up in an index.
+#[test]
+fn other_imports_do_not_change_what_a_name_means() {
+    let shop = "// abi_version: \"1.0\"\nsealed type Size = Small | Large\nstruct Row { id: Int }\n\
+        fn find(size: Size) -> Row\nfn put(id: String) -> Unit";
+    let task = "task T : TaskBrief uses [Shop] { goal = \"x\" extras { a: Row, b: Rwo } step S {\n\
+        let row = perform Shop.find(Large); perform Shop.put(row.id); perform Shop.put(a.name) } }";
+    for others in [1, 40] {
+        let root = tempfile::tempdir().unwrap();
+        let mut db = Database::new(root.path());
+        db.set_buffer(Path::new("Shop.briefskill"), shop.to_owned());
+        let mut text = "import skill \"Shop\"\n".to_owned();
+        for n in 0..others {
+            let other = "struct Row { id: String, name: String }\nfn get() -> Row".to_owned();
+            db.set_buffer(Path::new(&format!("Other{n}.briefskill")), other);
+            text += &format!("import skill \"Other{n}\"\n");
+        }
+        text += task;
+        let file = db.set_buffer(Path::new("task.brief"), text.clone());
+        let flagged: Vec<&str> = check_file(&db, file).iter().map(|it| &text[it.range]).collect();
+        assert_eq!(flagged, ["Rwo", "row.id", "name"]);
+    }
+}

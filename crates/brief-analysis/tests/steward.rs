@@ -177,3 +177,17 @@ fn a_heading_in_a_list_or_a_quote_does_not_take_the_next_line() {
         assert!(added.contains("- [ ] TASK-003: More\n") && added.contains(odd), "{added}");
     }
 }
+
+#[test]
+fn a_wrapped_list_of_paths_is_read_whole() {
+    for (entry, is_read) in [
+        ("`a/`,\n  `b/` (made by hand)", true),
+        ("`a/` and\n  `c/`,\n  `b/`", true),
+        ("`a/` <!-- Why. --> `b/`", true),
+        ("`a/`\n  `b/` is another matter", false),
+        ("`a/`, which is made from\n  `b/`", false),
+    ] {
+        let scopes = Charter::read(&format!("## Allowed Scope\n- {entry}\n")).scopes;
+        assert_eq!(matches!(scopes.standing("b/x"), Standing::Allowed), is_read, "{entry}");
+    }
+}

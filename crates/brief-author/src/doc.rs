@@ -10,7 +10,7 @@ use std::fmt::Write;
 
 use brief_analysis::runtime::{Gate, NeedKind, task_nodes};
 use brief_analysis::semantic::{scope_of, trees_of};
-use brief_db::{Db, File};
+use brief_db::{Db, File, map_in_parallel};
 use brief_syntax::{Node, Token, ast};
 
 use self::rights::Signatures;
@@ -18,6 +18,8 @@ use self::text::{code, one_line, words};
 
 const PREFACE: &str = "An agent is held to what its task may call, and every other call is refused. \
     Steps are the agent's instructions, and are drawn as `brief run` takes them: one that fails ends the task.";
+
+const TASKS_FOR_A_THREAD: usize = 24;
 
 /// Of all tasks, or `only` one. The contract must check.
 pub fn document(db: &dyn Db, file: File, only: Option<&str>) -> String {
@@ -35,13 +37,14 @@ pub fn document(db: &dyn Db, file: File, only: Option<&str>) -> String {
             let _ = writeln!(out, "| [{}](#task-{anchor}) | {} |", words(&gate.task), goal(*task));
         }
     }
-    let mut signatures = Signatures::new(db, scope_of(db, file));
-    for &(gate, task) in &tasks {
-        let _ = write!(out, "\n## Task {}\n\n**Goal:** {}\n\n", words(&gate.task), goal(task));
+    let signatures = Signatures::new(db, scope_of(db, file));
+    out.extend(map_in_parallel(&tasks, TASKS_FOR_A_THREAD, |&(gate, task)| {
+        let mut out = format!("\n## Task {}\n\n**Goal:** {}\n\n", words(&gate.task), goal(task));
         write_facts(&mut out, gate, task);
-        rights::write(&mut out, gate, &mut signatures);
+        rights::write(&mut out, gate, &signatures);
         diagram::write(&mut out, gate, task);
-    }
+        out
+    }));
     types::write(&mut out, db, file, &signatures);
     let outer =
         trees_of(db, file).flat_map(|root| root.all::<ast::Test<'_>>()).map(|it| (it, None));

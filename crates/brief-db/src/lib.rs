@@ -27,8 +27,8 @@ pub use lock::{Hashes, Lock, LockEntry, digest, lock_of};
 pub use manifest::{
     BUILTIN_VERIFIERS, Manifest, ManifestProblem, ParsedManifest, Server, Template, parse_manifest,
 };
-pub use parallel::{STACK_BYTES, in_parallel};
-pub use project::{MANIFEST_NAME, Project, possible_roots, project_of};
+pub use parallel::{STACK_BYTES, in_parallel, map_in_parallel};
+pub use project::{MANIFEST_NAME, Project, is_shared_folder, possible_roots, project_of};
 pub use rewrite::{Access, Encoding, create_file, remove_file, rewrite, rewrite_bytes, write_file};
 pub use settings::{
     CheckpointPolicy, CheckpointSettings, Configuration, DefaultMode, Onboarding, OutcomePolicy,

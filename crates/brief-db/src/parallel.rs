@@ -1,5 +1,6 @@
 //! Spreads work over the cores.
 
+use std::panic::resume_unwind;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -17,7 +18,10 @@ pub fn in_parallel<S: Clone + Send, T: Send>(
     count: usize,
     work: impl Fn(&S, usize) -> T + Sync,
 ) -> Vec<T> {
-    let threads = if count > 1 { count.min(*CORES) } else { 1 };
+    if count < 2 || *CORES < 2 {
+        return (0..count).map(|index| work(state, index)).collect();
+    }
+    let threads = count.min(*CORES);
     let batch = (count / (threads * 32)).max(1);
     let next = AtomicUsize::new(0);
     let drain = |state: &S| -> Vec<(usize, T)> {
@@ -28,7 +32,6 @@ pub fn in_parallel<S: Clone + Send, T: Send>(
             .collect()
     };
     let mut results = std::thread::scope(|scope| {
-        // If no thread can be had, this one does all the work.
         let spawn = |_| {
             let (state, drain) = (state.clone(), &drain);
             std::thread::Builder::new()
@@ -36,13 +39,26 @@ pub fn in_parallel<S: Clone + Send, T: Send>(
                 .spawn_scoped(scope, move || drain(&state))
                 .ok()
         };
-        let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
-        let mut results = drain(state);
-        for helper in helpers {
-            results.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        }
-        results
+        // This thread only waits. Were it to work too, Linux might queue a new one behind it for
+        // milliseconds while another core is idle.
+        let workers: Vec<_> = (0..threads).filter_map(spawn).collect();
+        let done =
+            workers.into_iter().map(|it| it.join().unwrap_or_else(|panic| resume_unwind(panic)));
+        done.flatten().collect::<Vec<_>>()
     });
+    // All is left if no thread could be had.
+    results.extend(drain(state));
     results.sort_by_key(|(index, _)| *index);
     results.into_iter().map(|(_, result)| result).collect()
+}
+
+/// What `work` gives for each item, in order. No more than `batch` items are not worth a thread.
+pub fn map_in_parallel<I: Sync, T: Send>(
+    items: &[I],
+    batch: usize,
+    work: impl Fn(&I) -> T + Sync,
+) -> impl Iterator<Item = T> {
+    let batches: Vec<&[I]> = items.chunks(batch).collect();
+    let each = |(): &(), index: usize| batches[index].iter().map(&work).collect::<Vec<T>>();
+    in_parallel(&(), batches.len(), each).into_iter().flatten()
 }

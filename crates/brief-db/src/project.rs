@@ -32,16 +32,19 @@ impl Project {
     }
 }
 
-/// A real `folder`, and those above it that could be the root of an agent's work. The home folder may be a
-/// repository of dotfiles, and sandboxes leave an empty `.git` in the temporary one.
-pub fn possible_roots(folder: &Path) -> impl Iterator<Item = &Path> {
+/// Whether a real `folder` is the home folder, which may be a repository of dotfiles, or a temporary one, in
+/// which sandboxes leave an empty `.git`.
+pub fn is_shared_folder(folder: &Path) -> bool {
     static SHARED: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
         let folders = std::env::home_dir().into_iter().chain([std::env::temp_dir(), "/tmp".into()]);
         folders.map(|it| crate::disk::real_folder(&it)).collect()
     });
-    folder
-        .ancestors()
-        .take_while(move |&it| it == folder || !SHARED.iter().any(|shared| shared == it))
+    SHARED.iter().any(|shared| shared == folder)
+}
+
+/// A real `folder`, and those above it that could be the root of an agent's work.
+pub fn possible_roots(folder: &Path) -> impl Iterator<Item = &Path> {
+    folder.ancestors().take_while(move |&it| it == folder || !is_shared_folder(it))
 }
 
 pub fn project_of(db: &dyn Db, file: File) -> &Project {

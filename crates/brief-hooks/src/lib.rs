@@ -25,6 +25,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{OnceLock, mpsc};
 use std::time::Duration;
 
+pub use programs::read_script;
 pub use tree::root_around;
 
 use crate::options::Options;

@@ -24,7 +24,7 @@ const LAUNCHERS: &[(&str, &str)] =
 pub(crate) const ANY_TARGET: &str = "*any target*";
 
 /// As the user's shell would read it in `folder`.
-pub(crate) fn read_script(text: &str, folder: &Path) -> Script {
+pub fn read_script(text: &str, folder: &Path) -> Script {
     Script::read(text, folder, std::env::home_dir().as_deref())
 }
 

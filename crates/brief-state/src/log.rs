@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader};
+use std::io;
 use std::path::{Path, PathBuf};
 
+use brief_db::map_in_parallel;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -12,6 +13,7 @@ use serde_json::value::RawValue;
 use crate::disk::{append_line, failed_to, open_lines};
 
 const VERSION: u32 = 1;
+const LINES_FOR_A_THREAD: usize = 512;
 
 /// What a process says of itself when it starts to write.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -104,42 +106,55 @@ pub struct Trace {
     pub damaged_lines: Vec<usize>,
 }
 
-impl Trace {
-    pub fn read(path: &Path) -> io::Result<Trace> {
-        let (mut trace, mut open) = (Trace::default(), HashMap::new());
-        let lines = BufReader::new(File::open(path).map_err(failed_to("read", path))?).split(b'\n');
-        for (index, line) in lines.enumerate() {
-            let line = line.map_err(failed_to("read", path))?;
-            let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
-            if !line.is_empty() && trace.add(line, &mut open).is_err() {
-                trace.damaged_lines.push(index + 1);
-            }
-        }
-        Ok(trace)
-    }
+enum Event {
+    Session(Session),
+    CallStart(Attempt),
+    Call(Attempt),
+    /// Such as one of a later version.
+    Other,
+}
 
-    /// `open` holds the place of each call that has started and not ended.
-    fn add(&mut self, line: &[u8], open: &mut HashMap<String, usize>) -> serde_json::Result<()> {
+impl Event {
+    fn read(line: &[u8]) -> serde_json::Result<Event> {
         #[derive(Deserialize)]
         struct Kind<'a> {
             event: &'a str,
         }
-        match serde_json::from_slice::<Kind<'_>>(line)?.event {
-            "session_start" => self.sessions.push(serde_json::from_slice(line)?),
-            "call_start" => {
-                let call: Attempt = serde_json::from_slice(line)?;
-                open.insert(call.id.clone(), self.calls.len());
-                self.calls.push(Attempt { unanswered: Some("no answer".into()), ..call });
-            }
-            "call" => {
-                let call: Attempt = serde_json::from_slice(line)?;
-                match open.remove(&call.id) {
-                    Some(index) => self.calls[index] = call,
-                    None => self.calls.push(call),
-                }
-            }
-            _ => {}
+        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
+        if line.is_empty() {
+            return Ok(Event::Other);
         }
-        Ok(())
+        Ok(match serde_json::from_slice::<Kind<'_>>(line)?.event {
+            "session_start" => Event::Session(serde_json::from_slice(line)?),
+            "call_start" => Event::CallStart(serde_json::from_slice(line)?),
+            "call" => Event::Call(serde_json::from_slice(line)?),
+            _ => Event::Other,
+        })
+    }
+}
+
+impl Trace {
+    pub fn read(path: &Path) -> io::Result<Trace> {
+        let bytes = std::fs::read(path).map_err(failed_to("read", path))?;
+        let lines: Vec<&[u8]> = bytes.split(|&byte| byte == b'\n').collect();
+        let events = map_in_parallel(&lines, LINES_FOR_A_THREAD, |line| Event::read(line));
+        // The place of each call that has started and not ended.
+        let (mut trace, mut open) = (Trace::default(), HashMap::new());
+        for (index, event) in events.enumerate() {
+            match event {
+                Ok(Event::Session(session)) => trace.sessions.push(session),
+                Ok(Event::CallStart(call)) => {
+                    open.insert(call.id.clone(), trace.calls.len());
+                    trace.calls.push(Attempt { unanswered: Some("no answer".into()), ..call });
+                }
+                Ok(Event::Call(call)) => match open.remove(&call.id) {
+                    Some(index) => trace.calls[index] = call,
+                    None => trace.calls.push(call),
+                },
+                Ok(Event::Other) => {}
+                Err(_) => trace.damaged_lines.push(index + 1),
+            }
+        }
+        Ok(trace)
     }
 }

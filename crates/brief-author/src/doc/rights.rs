@@ -1,6 +1,7 @@
 //! What a task may and may not call, from the gate that enforces it.
 
 use std::fmt::Write;
+use std::sync::OnceLock;
 
 use brief_analysis::count;
 use brief_analysis::runtime::Gate;
@@ -21,7 +22,7 @@ struct Signature<'db> {
     node: ast::Function<'db>,
     description: Vec<&'db str>,
     /// The first cells of its row, once some task may call it.
-    cells: Option<String>,
+    cells: OnceLock<String>,
 }
 
 impl<'db> Signatures<'db> {
@@ -37,7 +38,8 @@ impl<'db> Signatures<'db> {
                 trees_of(db, home).flat_map(|root| root.all().chain([root])).filter(is_own);
             for (node, description) in holders.flat_map(Node::documented_functions) {
                 let key = (skill.as_str(), node.name().map_or("", Token::text));
-                signatures.insert(key, Signature { home, node, description, cells: None });
+                signatures
+                    .insert(key, Signature { home, node, description, cells: OnceLock::new() });
             }
         }
         Signatures(signatures)
@@ -45,12 +47,12 @@ impl<'db> Signatures<'db> {
 
     /// Those that some task may call, each with the file that declares it.
     pub(super) fn shown(&self) -> impl Iterator<Item = (File, ast::Function<'db>)> {
-        self.0.values().filter(|it| it.cells.is_some()).map(|it| (it.home, it.node))
+        self.0.values().filter(|it| it.cells.get().is_some()).map(|it| (it.home, it.node))
     }
 
-    fn cells(&mut self, skill: &'db str, name: &'db str, function: &Function) -> &str {
-        let Some(signature) = self.0.get_mut(&(skill, name)) else { return " | " };
-        signature.cells.get_or_insert_with(|| {
+    fn cells(&self, skill: &'db str, name: &'db str, function: &Function) -> &str {
+        let Some(signature) = self.0.get(&(skill, name)) else { return " | " };
+        signature.cells.get_or_init(|| {
             let parameters = function
                 .parameters
                 .iter()
@@ -83,7 +85,7 @@ fn spell(ty: &Type) -> String {
     }
 }
 
-pub(super) fn write<'db>(out: &mut String, gate: &'db Gate, signatures: &mut Signatures<'db>) {
+pub(super) fn write<'db>(out: &mut String, gate: &'db Gate, signatures: &Signatures<'db>) {
     let quote = |pattern: &Pattern| code(&gate.written(pattern));
     let mut permitted = String::new();
     let mut refused = IndexMap::<String, Vec<String>>::new();

@@ -76,11 +76,7 @@ pub(super) fn is_new_repository(folder: &Path) -> bool {
 }
 
 fn is_shared(root: &Path) -> bool {
-    root.parent().is_none()
-        || std::env::home_dir()
-            .into_iter()
-            .chain([std::env::temp_dir()])
-            .any(|it| real_folder(&it) == root)
+    root.parent().is_none() || brief_db::is_shared_folder(root)
 }
 
 /// Makes the project around `folder` a supervised one. A spec that is there stays as it is.

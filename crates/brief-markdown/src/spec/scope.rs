@@ -86,8 +86,16 @@ pub(super) fn read<'t>(
             (parent, entries.last_mut(), remarks.last_mut())
             && (is_excepted || paths.is_empty() || !is_listed)
         {
+            // The list of paths that starts an entry may be wrapped.
+            let is_list_open = !is_listed && !entry.paths.is_empty() && only_joins(remarks.text);
+            let is_description = remarks.trim().is_empty() && !only_joins(rest.text);
+            if is_list_open && !paths.is_empty() && !is_description {
+                entry.paths.extend(paths);
+                (entry.source, *remarks) = (outline.cover(entry.source, source), rest);
+            } else {
+                *remarks = outline.cover(*remarks, source);
+            }
             entry.condition = entry.condition.or(condition);
-            *remarks = outline.cover(*remarks, source);
             above = Some((indent, is_excepted || excepts));
             continue;
         }
@@ -114,6 +122,14 @@ pub(super) fn read<'t>(
     let named = remarks.iter().flat_map(|&(_, remark)| named_paths(outline, remark));
     let unread = named.filter(|path| !is_covered(path.text)).collect();
     (entries, unread)
+}
+
+fn is_separator(char: char) -> bool {
+    ",，、;；和及".contains(char)
+}
+
+fn only_joins(text: &str) -> bool {
+    matches!(text.trim_matches(|char| is_separator(char) || char == ' '), "" | "and")
 }
 
 /// A line without a table's bars or a code block's comment; `None` if it is only a frame.
@@ -175,7 +191,7 @@ fn leading_paths<'t>(outline: &Outline<'t>, text: Slice<'t>) -> (Vec<Slice<'t>>,
     while let Some((path, after)) = next {
         paths.push(path);
         rest = after;
-        let is_separator = |char| ",，、;；和及".contains(char);
+
         let after = after_description(after.skip_while(|char| char == '*'));
         let gap = after.take_while(|char| is_separator(char) || char == ' ');
         let after = after.after(gap);

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use brief_analysis::{count, list};
-use brief_db::{Database, Db, Project, in_parallel};
+use brief_db::{Database, Db, Project, map_in_parallel};
 use brief_state::{Attempt, ProjectState, Session, Trace};
 use jiff::tz::TimeZone;
 use serde::Serialize;
@@ -136,11 +136,8 @@ fn write_table(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
     }
     let zone = TimeZone::system();
     let titles = ["TIME", "RESULT", "MS", "CALL", "DETAIL"].map(String::from);
-    let batches: Vec<&[Attempt]> = report.calls.chunks(ROWS_FOR_A_THREAD).collect();
-    let rows = in_parallel(&zone, batches.len(), |zone, index| {
-        batches[index].iter().map(|call| row(call, zone)).collect::<Vec<_>>()
-    });
-    let rows: Vec<&[String; 5]> = [&titles].into_iter().chain(rows.iter().flatten()).collect();
+    let rows = map_in_parallel(report.calls, ROWS_FOR_A_THREAD, |call| row(call, &zone));
+    let rows: Vec<[String; 5]> = [titles].into_iter().chain(rows).collect();
     let width = |column: usize| {
         rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(MAX_COLUMN)
     };

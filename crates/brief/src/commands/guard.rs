@@ -4,14 +4,14 @@ use std::io::{self, Write};
 
 use brief_db::{Database, Db};
 use brief_hooks::guard::{Guard, Reading, SPEC_PATH};
-use brief_shell::{Reach, Script};
+use brief_shell::Reach;
 use serde_json::json;
 
 use crate::render::{json, print, shorten};
 
 pub(super) fn explain(db: &Database, command: &str, as_json: bool) -> io::Result<bool> {
     let text = if command == "-" { io::read_to_string(io::stdin())? } else { command.into() };
-    let script = Script::read(&text, db.working_folder(), std::env::home_dir().as_deref());
+    let script = brief_hooks::read_script(&text, db.working_folder());
     let reading = Reading::of(&script);
     let guards = Guard::all(db.working_folder(), &reading, None);
     let denial = guards.iter().find_map(|guard| guard.judge_script(&script, &reading).err());

@@ -1,7 +1,7 @@
 //! One task, compiled for whatever stands between an agent and its tools.
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use brief_db::{Db, File};
 use brief_policy::{Argument, Call, Condition, Disk, Fields, Policy, Refusal, Value};
@@ -24,14 +24,14 @@ pub struct Gate {
     /// Empty for the gate of a file's imports.
     pub task: SmolStr,
     pub needs: Vec<Need>,
-    pub scope: Rc<Scope>,
+    pub scope: Arc<Scope>,
     pub policy: Policy,
     /// Where the ranges of `policy` count from.
     pub(super) offset: TextSize,
     pub(super) name_range: TextRange,
     pub(super) allow_range: Option<TextRange>,
     budgets: Budgets,
-    pub(super) sources: Rc<Sources>,
+    pub(super) sources: Arc<Sources>,
 }
 
 /// What a tool's own schema says of one call.
@@ -53,7 +53,7 @@ pub struct Permit {
 impl Gate {
     /// Admits every valid call of an import. For a contract that has tests and no task.
     pub fn of_imports(db: &dyn Db, file: File) -> Gate {
-        let scope = Rc::new(scope_of(db, file).clone());
+        let scope = Arc::new(scope_of(db, file).clone());
         Gate {
             task: SmolStr::default(),
             needs: Vec::new(),
@@ -62,7 +62,7 @@ impl Gate {
             name_range: TextRange::default(),
             allow_range: None,
             budgets: Budgets::new(),
-            sources: Rc::new(Sources::new(db, &scope)),
+            sources: Arc::new(Sources::new(db, &scope)),
             scope,
         }
     }
