@@ -16,7 +16,7 @@ use brief_analysis::runtime::{Refused, task_named};
 use brief_analysis::semantic::Scope;
 use brief_db::{Db, File};
 use brief_policy::{Fields, Value};
-use brief_syntax::{Node, TextRange, Token, ast};
+use brief_syntax::{TextRange, ast};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use smol_str::SmolStr;
@@ -28,10 +28,6 @@ pub use self::tests::{Test, tests_of};
 use crate::Enforcer;
 
 type Names = FxHashMap<String, Held>;
-
-fn name_of(node: Node<'_>) -> &str {
-    node.name().map_or("", Token::text)
-}
 
 /// What one run, or one test, keeps track of.
 struct Machine<'a> {

@@ -41,6 +41,11 @@ impl<'a> Node<'a> {
         self.token(Kind::Name)
     }
 
+    /// Empty where the name is missing.
+    pub fn name_text(self) -> &'a str {
+        self.name().map_or("", Token::text)
+    }
+
     pub fn names(self) -> impl Iterator<Item = Token<'a>> + Clone + use<'a> {
         self.tokens(Kind::Name)
     }

@@ -105,6 +105,21 @@ pub fn skill_home(db: &dyn Db, scope: &Scope, name: &str) -> Option<File> {
     }
 }
 
+/// The functions of a skill whose `home` that is, each with the lines of its description.
+pub fn declared_functions<'db>(
+    db: &'db dyn Db,
+    scope: &Scope,
+    home: File,
+    skill: &str,
+) -> impl Iterator<Item = (ast::Function<'db>, Vec<&'db str>)> {
+    let is_inline = home == scope.file;
+    let is_its = move |node: &Node<'_>| {
+        !is_inline || (node.kind() == Kind::Effect && node.name_text() == skill)
+    };
+    let holders = trees_of(db, home).flat_map(|root| root.all().chain([root]));
+    holders.filter(is_its).flat_map(Node::documented_functions)
+}
+
 struct Walker<'a> {
     db: &'a dyn Db,
     scope: &'a Scope,

@@ -16,7 +16,7 @@ use std::borrow::Cow;
 
 use brief_db::{Db, File};
 use brief_policy::{Constraint, Pattern};
-use brief_syntax::{Node, Token, ast};
+use brief_syntax::{Node, ast};
 
 pub use self::basis::{Basis, Refused};
 pub use self::claims::{Claim, claims_of};
@@ -40,7 +40,7 @@ pub fn task_nodes(db: &dyn Db, file: File) -> impl Iterator<Item = ast::Task<'_>
 }
 
 pub fn task_named<'db>(db: &'db dyn Db, file: File, name: &str) -> Option<ast::Task<'db>> {
-    task_nodes(db, file).find(|task| task.name().map(Token::text) == Some(name))
+    task_nodes(db, file).find(|task| task.name_text() == name)
 }
 
 /// The type of a field of `extras`, or of a `let` that states one.

@@ -5,7 +5,7 @@ use brief_analysis::runtime::{Gate, Turn, is_once, stages};
 use brief_analysis::semantic::Linearity;
 use brief_markdown::writing::code_block;
 use brief_syntax::ast::{self, Expr, Statement, View};
-use brief_syntax::{Element, Kind, Node, TextRange, Token, on_one_line};
+use brief_syntax::{Element, Kind, Node, TextRange, on_one_line};
 
 use super::mermaid::{Chart, Id, Shape, escape};
 use super::text::{one_line, visible};
@@ -68,7 +68,7 @@ fn as_text(stage: &[Turn<'_>]) -> String {
     {
         lines.extend((index > 0).then(|| "// If the step above fails:".into()));
         lines.extend((*retries > 0).then(|| format!("// retry({retries})")));
-        lines.push(format!("step {} {{", step.name().map_or("", Token::text)));
+        lines.push(format!("step {} {{", step.name_text()));
         lines.extend(
             step.all::<Statement<'_>>().map(|it| format!("    {}", visible(&one_line(*it)))),
         );
@@ -108,7 +108,7 @@ fn draw_turn(chart: &mut Chart, gate: &Gate, turn: &Turn<'_>, ends: &[Id]) -> Ve
 
 /// A box; or, with a `match`, a frame round its branches.
 fn draw_step(chart: &mut Chart, gate: &Gate, step: ast::Step<'_>, retries: u64) -> Id {
-    let title = format!("<b>{}</b>", escape(step.name().map_or("", Token::text)));
+    let title = format!("<b>{}</b>", escape(step.name_text()));
     let mut lines = Vec::new();
     if retries > 0 {
         let unless =

@@ -5,10 +5,10 @@ use std::sync::OnceLock;
 
 use brief_analysis::count;
 use brief_analysis::runtime::Gate;
-use brief_analysis::semantic::{Function, Scope, Type, skill_home, trees_of};
+use brief_analysis::semantic::{Function, Scope, Type, declared_functions, skill_home};
 use brief_db::{Db, File};
 use brief_policy::{Pattern, Terms};
-use brief_syntax::{Kind, Node, Token, ast};
+use brief_syntax::ast;
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
@@ -30,14 +30,8 @@ impl<'db> Signatures<'db> {
         let mut signatures = FxHashMap::default();
         for skill in scope.skills.keys() {
             let Some(home) = skill_home(db, scope, skill) else { continue };
-            let is_own = |node: &Node<'_>| {
-                home != scope.file
-                    || (node.kind() == Kind::Effect && node.name().map(Token::text) == Some(skill))
-            };
-            let holders =
-                trees_of(db, home).flat_map(|root| root.all().chain([root])).filter(is_own);
-            for (node, description) in holders.flat_map(Node::documented_functions) {
-                let key = (skill.as_str(), node.name().map_or("", Token::text));
+            for (node, description) in declared_functions(db, scope, home, skill) {
+                let key = (skill.as_str(), node.name_text());
                 signatures
                     .insert(key, Signature { home, node, description, cells: OnceLock::new() });
             }

@@ -160,7 +160,7 @@ impl<'a> Machine<'a> {
     }
 
     fn field(&self, frame: &Frame<'_>, base: Held, access: ast::FieldAccess<'a>) -> Evaluation {
-        let name = access.name().map_or("", Token::text);
+        let name = access.name_text();
         let base = self.unwrap(base, access.range())?;
         let settled = base.clone().settled();
         let length = |length: usize| Ok(Value::Int(length as i64).into());

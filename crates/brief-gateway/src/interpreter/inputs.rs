@@ -52,7 +52,7 @@ pub(super) fn complete(
         }
     }
     for field in blocks.iter().flat_map(|block| block.all::<ast::Field<'_>>()) {
-        let (name, ty) = (field.name().map_or("", Token::text), type_of(scope, *field));
+        let (name, ty) = (field.name_text(), type_of(scope, *field));
         if let Some(held) =
             names.remove(name).or_else(|| ty.is_optional().then(|| Value::Null.into()))
         {

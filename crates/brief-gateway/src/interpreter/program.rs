@@ -7,7 +7,7 @@ use brief_db::{Db, File};
 use brief_syntax::{Node, ast};
 use rustc_hash::FxHashMap;
 
-use super::{inputs, name_of};
+use super::inputs;
 use crate::Enforcer;
 
 pub struct Program<'a> {
@@ -31,7 +31,7 @@ impl<'a> Program<'a> {
         let by_task: FxHashMap<&str, &Enforcer> =
             enforcers.iter().map(|it| (it.gate.task.as_str(), it)).collect();
         let task = |node: ast::Task<'a>| {
-            let (&name, &enforcer) = by_task.get_key_value(name_of(*node))?;
+            let (&name, &enforcer) = by_task.get_key_value(node.name_text())?;
             let (stages, attempts) = Default::default();
             Some((name, Task { node, enforcer, extras: inputs::blocks(node), stages, attempts }))
         };

@@ -10,7 +10,7 @@ use futures_util::future::join_all;
 
 use super::held::{Way, Wrap};
 use super::program::Task;
-use super::{Cause, Frame, Halt, Machine, Names, Place, name_of};
+use super::{Cause, Frame, Halt, Machine, Names, Place};
 use crate::Enforcer;
 use crate::binding::json_type;
 
@@ -59,7 +59,7 @@ impl<'a> Machine<'a> {
                 }
                 // A long run of mocks must not keep a signal from being seen.
                 tokio::task::coop::consume_budget().await;
-                self.show(|| format!("step {}{remark}", name_of(*step)));
+                self.show(|| format!("step {}{remark}", step.name_text()));
                 outcome = self.step(step, Frame::new(names, gates, Place::Step)).await;
                 match outcome.as_ref().map_err(|halt| halt.cause) {
                     Ok(_) | Err(Cause::Fault) => return outcome,
@@ -150,7 +150,7 @@ impl<'a> Machine<'a> {
         names: &Names,
     ) -> Result<Value<'static>, Halt> {
         let output = |field: ast::Field<'a>| {
-            let held = names.get(name_of(*field)).cloned().unwrap_or(Value::Null.into());
+            let held = names.get(field.name_text()).cloned().unwrap_or(Value::Null.into());
             let (ty, range) = (type_of(self.scope, *field), field.range());
             let held = self.unwrap(held, range)?.conform(self.scope, &ty, Way::Out);
             self.require_exact(&held.value, range)?;
@@ -161,7 +161,7 @@ impl<'a> Machine<'a> {
                 let message = format!("{} is not `{ty}`", self.quote(&held.value));
                 return Err(Halt::fault(range, message, "provide it as the type that it has"));
             }
-            Ok((name_of(*field).to_owned().into(), held.value))
+            Ok((field.name_text().to_owned().into(), held.value))
         };
         block.all().map(output).collect::<Result<_, _>>().map(Value::Record)
     }

@@ -11,7 +11,7 @@ use brief_syntax::{Kind, Node, TextRange, Token};
 
 use super::expressions::holds;
 use super::held::{Held, Wrap};
-use super::{Cause, Frame, Halt, Machine, Names, Place, Program, inputs, name_of};
+use super::{Cause, Frame, Halt, Machine, Names, Place, Program, inputs};
 
 pub struct Test<'db> {
     pub title: String,
@@ -54,7 +54,7 @@ fn unknowable(range: TextRange) -> Halt {
 impl<'db> Test<'db> {
     /// Whether it may make calls as that task.
     pub fn may_use(&self, task: &str) -> bool {
-        let is_it = |node: Node<'_>| node.name().map(Token::text) == Some(task);
+        let is_it = |node: Node<'_>| node.name_text() == task;
         let calls_itself =
             holds(*self.node, Kind::Perform) && self.task.is_none_or(|it| is_it(*it));
         calls_itself || self.node.all::<ast::Run<'_>>().any(|run| is_it(*run))
@@ -79,7 +79,7 @@ impl<'db> Test<'db> {
 
 impl<'a> Machine<'a> {
     async fn test(&self, program: &Program<'a>, test: &Test<'a>) -> Result<(), Halt> {
-        let own = test.task.and_then(|task| program.task(name_of(*task)));
+        let own = test.task.and_then(|task| program.task(task.name_text()));
         let gates = own.map_or(self.enforcers, |task| std::slice::from_ref(task.enforcer));
         let mut names = Names::default();
         for statement in test.node.all::<Statement<'a>>() {
@@ -90,7 +90,7 @@ impl<'a> Machine<'a> {
             let mut frame = Frame::new(&names, gates, Place::Test);
             match statement {
                 Statement::Mock(mock) => {
-                    let skill = mock.name().map_or("", Token::text);
+                    let skill = mock.name_text();
                     let functions = mock.all::<ast::MockFunction<'a>>();
                     self.mocks
                         .borrow_mut()

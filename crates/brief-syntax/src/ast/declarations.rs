@@ -70,7 +70,7 @@ impl Type<'_> {
 impl<'a> Annotation<'a> {
     /// The name without its `@`.
     pub fn label(self) -> &'a str {
-        self.name().map_or("", Token::text)
+        self.name_text()
     }
 
     pub fn arguments(self) -> impl Iterator<Item = Expr<'a>> {

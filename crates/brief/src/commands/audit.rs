@@ -11,6 +11,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::cli::Audit;
+use crate::render::json::print_json;
 use crate::render::{note, print};
 
 const MAX_COLUMN: usize = 48;
@@ -75,12 +76,7 @@ pub(super) fn audit(db: &Database, arguments: &Audit) -> io::Result<bool> {
         Summary { calls: calls.len(), failed, ok: calls.len() - failed - refused, refused };
     let report =
         Report { calls, damaged_lines, file: path.display().to_string(), sessions, summary };
-    print(|out| match arguments.json {
-        true => serde_json::to_writer_pretty(&mut *out, &report)
-            .map_err(io::Error::from)
-            .and_then(|()| writeln!(out)),
-        false => write_table(out, &report),
-    })?;
+    if arguments.json { print_json(&report) } else { print(|out| write_table(out, &report)) }?;
     warn_of_damage(&path, &trace);
     // A line that cannot be read may be a refusal.
     Ok(!arguments.fail_on_deny || (refused == 0 && damaged_lines.is_empty()))

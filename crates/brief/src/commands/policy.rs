@@ -10,6 +10,7 @@ use serde_json::json;
 use super::contract::{Contract, Sealing};
 use super::usage;
 use crate::cli::{PolicyCheck, PolicySuggest};
+use crate::render::json::print_json;
 use crate::render::{note, print};
 
 pub(super) fn check(
@@ -39,7 +40,7 @@ pub(super) fn check(
             "task": enforcer.gate.task.as_str(),
             "tool": tool,
         });
-        print(|out| writeln!(out, "{report:#}"))?;
+        print_json(&report)?;
     } else {
         print(|out| {
             writeln!(out, "{} {tool}: {basis}", if is_permitted { "PERMITTED" } else { "BLOCKED" })

@@ -11,6 +11,7 @@ use brief_policy::Value;
 use super::contract::{Contract, Sealing};
 use super::usage;
 use crate::cli::Run;
+use crate::render::json::print_json;
 use crate::render::{note, print};
 
 pub(super) fn run(db: &Database, Run { choice, input, verbose, record }: &Run) -> io::Result<bool> {
@@ -45,12 +46,12 @@ pub(super) fn run(db: &Database, Run { choice, input, verbose, record }: &Run) -
         failures => format!(", and ignored {}", count(failures, "failure")),
     };
     note(&format!("{} made {}{ignored}.", enforcer.gate.task, count(completion.calls, "call")));
-    print(|out| match &completion.output {
-        None => Ok(()),
-        Some(Value::Text(text)) => writeln!(out, "{}", text.strip_suffix('\n').unwrap_or(text)),
-        Some(value) => serde_json::to_writer_pretty(&mut *out, value)
-            .map_err(io::Error::from)
-            .and_then(|()| writeln!(out)),
-    })?;
+    match &completion.output {
+        None => {}
+        Some(Value::Text(text)) => {
+            print(|out| writeln!(out, "{}", text.strip_suffix('\n').unwrap_or(text)))?
+        }
+        Some(value) => print_json(value)?,
+    }
     Ok(true)
 }

@@ -218,7 +218,7 @@ impl<'a> Checker<'a, '_> {
                             Diagnostic::new(&MISSING_PERFORM, access.range(), message)
                                 .insert(access.range().start(), "perform "),
                         );
-                        self.record_performed(skill.text(), access.name().map_or("", Token::text));
+                        self.record_performed(skill.text(), access.name_text());
                     }
                     (_, receiver) => {
                         drop(receiver.map(|receiver| self.infer(receiver, &Type::Unknown)))

@@ -40,7 +40,7 @@ pub fn stages<'a>(task: ast::Task<'a>) -> Vec<Vec<Turn<'a>>> {
         turn.groups.iter().for_each(|&group| *members.entry(group).or_default() += 1);
         let bindings = turn.alternatives.iter().flat_map(|(step, _)| step.all::<ast::Let<'a>>());
         if !turn.groups.is_empty() {
-            bound.extend(bindings.map(|it| name_of(*it)).filter(|name| *name != "_"));
+            bound.extend(bindings.map(|it| it.name_text()).filter(|name| *name != "_"));
         }
         if let Some(stage) = stages.last_mut() {
             stage.push(turn);
@@ -49,15 +49,11 @@ pub fn stages<'a>(task: ast::Task<'a>) -> Vec<Vec<Turn<'a>>> {
     stages
 }
 
-fn name_of(node: Node<'_>) -> &str {
-    node.name().map_or("", Token::text)
-}
-
 /// Each step by its name, with how many more times it is tried.
 pub fn attempts(task: ast::Task<'_>) -> FxHashMap<&str, (ast::Step<'_>, u64)> {
     let retries: FxHashMap<&str, u64> =
-        task.all::<ast::Retry<'_>>().map(|it| (name_of(*it), it.count().unwrap_or(0))).collect();
-    let steps = task.all::<ast::Step<'_>>().map(|step| (name_of(*step), step));
+        task.all::<ast::Retry<'_>>().map(|it| (it.name_text(), it.count().unwrap_or(0))).collect();
+    let steps = task.all::<ast::Step<'_>>().map(|step| (step.name_text(), step));
     steps.map(|(name, step)| (name, (step, retries.get(name).copied().unwrap_or(0)))).collect()
 }
 
@@ -65,14 +61,17 @@ fn turns<'a>(task: ast::Task<'a>) -> Vec<Turn<'a>> {
     let attempts = attempts(task);
     let mut reserves = FxHashMap::<&str, Vec<&str>>::default();
     for block in task.all::<ast::Fallback<'a>>() {
-        reserves.entry(name_of(*block)).or_default().extend(block.names().skip(1).map(Token::text));
+        reserves
+            .entry(block.name_text())
+            .or_default()
+            .extend(block.names().skip(1).map(Token::text));
     }
     let mut groups = FxHashMap::<&str, Vec<usize>>::default();
     for (group, block) in task.all::<ast::Parallel<'a>>().enumerate() {
         block.names().for_each(|name| groups.entry(name.text()).or_default().push(group));
     }
     let in_reserve: FxHashSet<&str> = reserves.values().flatten().copied().collect();
-    let order = || task.all::<ast::Step<'a>>().map(|step| name_of(*step));
+    let order = || task.all::<ast::Step<'a>>().map(|step| step.name_text());
     let (mut turns, mut taken) = (Vec::new(), FxHashSet::default());
     // Steps that are only each other's fallbacks would otherwise never run.
     for first in order().filter(|name| !in_reserve.contains(name)).chain(order()) {

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use brief_db::{Db, File, Lines, Project, lines_of};
-use brief_syntax::{Kind, Node, Token, ast};
+use brief_syntax::Token;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use crate::language::scope::{Scope, Skill};
-use crate::language::semantic::trees_of;
+use crate::language::index::{declared_functions, skill_home};
+use crate::language::scope::Scope;
 
 pub(super) struct Sources {
     /// From the project's root.
@@ -23,8 +23,8 @@ impl Sources {
     pub(super) fn new(db: &dyn Db, scope: &Scope) -> Sources {
         let (file, text) = (scope.file, scope.file.text(db).to_owned());
         let root = Project::root_around(db, file.folder(db));
-        let signatures = (scope.skills.iter())
-            .map(|(name, skill)| (name.clone(), signature_places(db, scope, name, skill, root)));
+        let signatures =
+            scope.skills.keys().map(|name| (name.clone(), signature_places(db, scope, name, root)));
         Sources {
             file_name: name_of(db, file, root),
             lines: Lines::new(&text),
@@ -45,23 +45,13 @@ fn name_of(db: &dyn Db, file: File, root: &Path) -> String {
 fn signature_places(
     db: &dyn Db,
     scope: &Scope,
-    name: &str,
-    skill: &Skill,
+    skill: &str,
     root: &Path,
 ) -> FxHashMap<SmolStr, String> {
-    let is_inline = scope.module.inline_skills.contains_key(name);
-    let file = skill.interface.as_ref().filter(|_| !is_inline).map_or(scope.file, |it| it.0);
-    let is_it = |node: &Node<'_>| {
-        !is_inline || (node.kind() == Kind::Effect && node.name().map(Token::text) == Some(name))
-    };
-    let holders = trees_of(db, file).flat_map(|root| root.all().chain([root])).filter(is_it);
-    let (path, lines) = (name_of(db, file, root), lines_of(db, file));
+    let Some(home) = skill_home(db, scope, skill) else { return FxHashMap::default() };
+    let (path, lines) = (name_of(db, home, root), lines_of(db, home));
     let place = |name: Token<'_>| {
         (name.text().into(), format!("{path}:{}", lines.line_of(name.range().start()) + 1))
     };
-    holders
-        .flat_map(|holder| holder.all::<ast::Function<'_>>())
-        .filter_map(|it| it.name())
-        .map(place)
-        .collect()
+    declared_functions(db, scope, home, skill).filter_map(|(it, _)| it.name()).map(place).collect()
 }
