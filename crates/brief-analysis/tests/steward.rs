@@ -185,6 +185,7 @@ fn a_wrapped_list_of_paths_is_read_whole() {
         ("`a/` and\n  `c/`,\n  `b/`", true),
         ("`a/` <!-- Why. --> `b/`", true),
         ("`a/`\n  `b/` is another matter", false),
+        ("`c/`\n\n```\na/\n  b/\n```", false),
         ("`a/`, which is made from\n  `b/`", false),
     ] {
         let scopes = Charter::read(&format!("## Allowed Scope\n- {entry}\n")).scopes;

@@ -87,7 +87,8 @@ pub(super) fn read<'t>(
             && (is_excepted || paths.is_empty() || !is_listed)
         {
             // The list of paths that starts an entry may be wrapped.
-            let is_list_open = !is_listed && !entry.paths.is_empty() && only_joins(remarks.text);
+            let is_wrapped = !is_listed && line.role == Role::Text;
+            let is_list_open = is_wrapped && !entry.paths.is_empty() && only_joins(remarks.text);
             let is_description = remarks.trim().is_empty() && !only_joins(rest.text);
             if is_list_open && !paths.is_empty() && !is_description {
                 entry.paths.extend(paths);
