@@ -9,7 +9,7 @@ mod types;
 use std::fmt::Write;
 
 use brief_analysis::runtime::{Gate, NeedKind, task_nodes};
-use brief_analysis::semantic::{scope_of, trees_of};
+use brief_analysis::semantic::trees_of;
 use brief_db::{Db, File, map_in_parallel};
 use brief_syntax::{Node, Token, ast};
 
@@ -37,7 +37,7 @@ pub fn document(db: &dyn Db, file: File, only: Option<&str>) -> String {
             let _ = writeln!(out, "| [{}](#task-{anchor}) | {} |", words(&gate.task), goal(*task));
         }
     }
-    let signatures = Signatures::new(db, scope_of(db, file));
+    let signatures = Signatures::new(db, file);
     out.extend(map_in_parallel(&tasks, TASKS_FOR_A_THREAD, |&(gate, task)| {
         let mut out = format!("\n## Task {}\n\n**Goal:** {}\n\n", words(&gate.task), goal(task));
         write_facts(&mut out, gate, task);

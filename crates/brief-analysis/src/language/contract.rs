@@ -1,5 +1,7 @@
 //! A whole `.brief` file: the reports of its pieces, and the rules that span them.
 
+use std::cell::LazyCell;
+
 use brief_db::{Database, Db, File, in_parallel, project_of};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
@@ -144,6 +146,9 @@ fn check_runs<'a>(
     tasks: &FxHashMap<&str, (TextRange, &'a Task)>,
     diagnostics: &mut Vec<Diagnostic>,
 ) {
+    let names = LazyCell::new(|| -> Vec<&str> {
+        reports.iter().flat_map(|(_, report)| &report.tasks).map(|it| it.name.as_str()).collect()
+    });
     let mut steps = FxHashMap::<&str, FxHashSet<&SmolStr>>::default();
     let mut has_step = |task: &'a Task, step: &SmolStr| {
         steps.entry(&task.name).or_insert_with(|| task.steps.iter().collect()).contains(step)
@@ -151,17 +156,11 @@ fn check_runs<'a>(
     for &(offset, report) in reports {
         for (task, step) in &report.runs {
             let (missing, message, meant) = match (tasks.get(task.name.as_str()), step) {
-                (None, _) => {
-                    let names = reports
-                        .iter()
-                        .flat_map(|(_, report)| &report.tasks)
-                        .map(|task| task.name.as_str());
-                    (
-                        task,
-                        format!("this file has no task `{}`", task.name),
-                        closest(&task.name, names),
-                    )
-                }
+                (None, _) => (
+                    task,
+                    format!("this file has no task `{}`", task.name),
+                    closest(&task.name, names.iter().copied()),
+                ),
                 (Some((_, found)), Some(step)) if !has_step(found, &step.name) => {
                     let meant = closest(&step.name, found.steps.iter().map(SmolStr::as_str));
                     (step, format!("`{}` has no step `{}`", task.name, step.name), meant)

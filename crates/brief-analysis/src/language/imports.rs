@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use brief_db::{Db, File, names_in, project_of};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
 use text_size::TextRange;
 
 use super::declarations::declarations_of;
@@ -91,23 +92,37 @@ pub(super) fn check_declarations(db: &dyn Db, file: File, diagnostics: &mut Vec<
             });
         }
     }
-    for member in &declarations.group_members {
-        let mut skills = Vec::new();
-        if scope.module.groups.get(&member.name).is_some_and(|members| !members.is_empty()) {
-            scope.expand(&member.name, &mut skills);
-            if skills.is_empty() {
-                let message =
-                    format!("the group `{}` leads only to groups, and to no skill", member.name);
-                diagnostics.push(
-                    Diagnostic::new(&UNKNOWN_GROUP_MEMBER, member.range, message)
-                        .fix("list skills in it"),
-                );
-            }
-        }
+    let barren = barren_groups(scope);
+    for member in declarations.group_members.iter().filter(|it| barren.contains(&it.name)) {
+        let message = format!("the group `{}` leads only to groups, and to no skill", member.name);
+        diagnostics.push(
+            Diagnostic::new(&UNKNOWN_GROUP_MEMBER, member.range, message).fix("list skills in it"),
+        );
     }
     diagnostics.extend(
         declarations.type_mentions.iter().filter_map(|it| scope.check_mention(it, &UNKNOWN_TYPE)),
     );
+}
+
+/// Those that have members, and that `Scope::expand` would make nothing of.
+fn barren_groups(scope: &Scope) -> FxHashSet<&SmolStr> {
+    let groups = &scope.module.groups;
+    let (mut holders, mut sound) = (FxHashMap::<&SmolStr, Vec<&SmolStr>>::default(), Vec::new());
+    for (group, members) in groups {
+        for member in members {
+            match groups.contains_key(member) && !scope.skills.contains_key(member) {
+                true => holders.entry(member).or_default().push(group),
+                false => sound.push(group),
+            }
+        }
+    }
+    let mut barren: FxHashSet<&SmolStr> =
+        groups.iter().filter(|(_, members)| !members.is_empty()).map(|it| it.0).collect();
+    while let Some(group) = sound.pop() {
+        barren.remove(group);
+        sound.extend(holders.remove(group).into_iter().flatten());
+    }
+    barren
 }
 
 fn check_import(db: &dyn Db, scope: &Scope, import: &Mention, diagnostics: &mut Vec<Diagnostic>) {

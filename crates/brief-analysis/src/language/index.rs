@@ -11,6 +11,7 @@ use text_size::{TextRange, TextSize};
 
 use super::body::Checker;
 use super::imports::find_interface;
+use super::interface::{levels, parse_interface};
 use super::patterns::element_type;
 use super::report::Report;
 use super::scope::{Scope, scope_of};
@@ -105,19 +106,29 @@ pub fn skill_home(db: &dyn Db, scope: &Scope, name: &str) -> Option<File> {
     }
 }
 
-/// The functions of a skill whose `home` that is, each with the lines of its description.
-pub fn declared_functions<'db>(
-    db: &'db dyn Db,
-    scope: &Scope,
-    home: File,
-    skill: &str,
-) -> impl Iterator<Item = (ast::Function<'db>, Vec<&'db str>)> {
-    let is_inline = home == scope.file;
-    let is_its = move |node: &Node<'_>| {
-        !is_inline || (node.kind() == Kind::Effect && node.name_text() == skill)
-    };
-    let holders = trees_of(db, home).flat_map(|root| root.all().chain([root]));
-    holders.filter(is_its).flat_map(Node::documented_functions)
+pub struct Declared<'db> {
+    pub skill: &'db str,
+    pub home: File,
+    pub node: ast::Function<'db>,
+    /// The lines of its description.
+    pub description: Vec<&'db str>,
+}
+
+/// Each function of a contract's skills, as it is written.
+pub fn declared_functions(db: &dyn Db, contract: File) -> impl Iterator<Item = Declared<'_>> {
+    let scope = scope_of(db, contract);
+    let effects = trees_of(db, contract).flat_map(Node::all::<ast::Effect<'_>>);
+    let inline = effects.map(move |effect| (effect.name_text(), contract, *effect));
+    let imported = scope.skills.keys().flat_map(move |skill| {
+        let home = skill_home(db, scope, skill).filter(|&home| home != contract);
+        home.into_iter().flat_map(move |home| {
+            levels(parse_interface(db, home).root()).map(move |it| (skill.as_str(), home, it))
+        })
+    });
+    inline.chain(imported).flat_map(|(skill, home, holder)| {
+        let functions = holder.documented_functions();
+        functions.map(move |(node, description)| Declared { skill, home, node, description })
+    })
 }
 
 struct Walker<'a> {

@@ -9,7 +9,7 @@ pub use super::annotations::{literal, source_of};
 pub use super::body::Variants;
 pub use super::draft::Draft;
 pub use super::imports::{find_interface, import_edit, possible_skills, skill_folders};
-pub use super::index::{Index, declared_functions, index_of, skill_home};
+pub use super::index::{Declared, Index, declared_functions, index_of, skill_home};
 pub use super::interface::parse_interface;
 pub use super::lowering::BUILTIN_TYPES;
 pub use super::patterns::element_type;

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use brief_analysis::count;
 use brief_analysis::runtime::Gate;
-use brief_analysis::semantic::{Function, Scope, Type, declared_functions, skill_home};
+use brief_analysis::semantic::{Declared, Function, Type, declared_functions};
 use brief_db::{Db, File};
 use brief_policy::{Pattern, Terms};
 use brief_syntax::ast;
@@ -18,30 +18,28 @@ use super::text::{code, words};
 pub(super) struct Signatures<'db>(FxHashMap<(&'db str, &'db str), Signature<'db>>);
 
 struct Signature<'db> {
-    home: File,
-    node: ast::Function<'db>,
-    description: Vec<&'db str>,
+    declared: Declared<'db>,
     /// The first cells of its row, once some task may call it.
     cells: OnceLock<String>,
 }
 
 impl<'db> Signatures<'db> {
-    pub(super) fn new(db: &'db dyn Db, scope: &'db Scope) -> Signatures<'db> {
-        let mut signatures = FxHashMap::default();
-        for skill in scope.skills.keys() {
-            let Some(home) = skill_home(db, scope, skill) else { continue };
-            for (node, description) in declared_functions(db, scope, home, skill) {
-                let key = (skill.as_str(), node.name_text());
-                signatures
-                    .insert(key, Signature { home, node, description, cells: OnceLock::new() });
-            }
-        }
-        Signatures(signatures)
+    pub(super) fn new(db: &'db dyn Db, contract: File) -> Signatures<'db> {
+        let entry = |declared: Declared<'db>| {
+            (
+                (declared.skill, declared.node.name_text()),
+                Signature { declared, cells: OnceLock::new() },
+            )
+        };
+        Signatures(declared_functions(db, contract).map(entry).collect())
     }
 
     /// Those that some task may call, each with the file that declares it.
     pub(super) fn shown(&self) -> impl Iterator<Item = (File, ast::Function<'db>)> {
-        self.0.values().filter(|it| it.cells.get().is_some()).map(|it| (it.home, it.node))
+        self.0
+            .values()
+            .filter(|it| it.cells.get().is_some())
+            .map(|it| (it.declared.home, it.declared.node))
     }
 
     fn cells(&self, skill: &'db str, name: &'db str, function: &Function) -> &str {
@@ -52,7 +50,7 @@ impl<'db> Signatures<'db> {
                 .iter()
                 .map(|(name, ty)| code(&format!("{name}: {}", spell(ty))));
             let parameters = parameters.collect::<Vec<_>>().join("<br>");
-            format!("{} | {parameters}", words(&signature.description.join("\n")))
+            format!("{} | {parameters}", words(&signature.declared.description.join("\n")))
         })
     }
 }

@@ -62,7 +62,7 @@ impl Gate {
             name_range: TextRange::default(),
             allow_range: None,
             budgets: Budgets::new(),
-            sources: Arc::new(Sources::new(db, &scope)),
+            sources: Arc::new(Sources::new(db, file)),
             scope,
         }
     }

@@ -3,33 +3,33 @@
 use std::path::Path;
 
 use brief_db::{Db, File, Lines, Project, lines_of};
-use brief_syntax::Token;
+
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use crate::language::index::{declared_functions, skill_home};
-use crate::language::scope::Scope;
+use crate::language::index::{Declared, declared_functions};
+
+/// The file and line of each function's signature, by skill.
+type Places = FxHashMap<SmolStr, FxHashMap<SmolStr, String>>;
 
 pub(super) struct Sources {
     /// From the project's root.
     pub(super) file_name: String,
     pub(super) text: String,
     pub(super) lines: Lines,
-    /// The file and line of each function's signature, by skill.
-    pub(super) signatures: FxHashMap<SmolStr, FxHashMap<SmolStr, String>>,
+    pub(super) signatures: Places,
 }
 
 impl Sources {
-    pub(super) fn new(db: &dyn Db, scope: &Scope) -> Sources {
-        let (file, text) = (scope.file, scope.file.text(db).to_owned());
+    pub(super) fn new(db: &dyn Db, file: File) -> Sources {
+        let text = file.text(db).to_owned();
         let root = Project::root_around(db, file.folder(db));
-        let signatures =
-            scope.skills.keys().map(|name| (name.clone(), signature_places(db, scope, name, root)));
+
         Sources {
             file_name: name_of(db, file, root),
             lines: Lines::new(&text),
             text,
-            signatures: signatures.collect(),
+            signatures: signature_places(db, file, root),
         }
     }
 }
@@ -42,16 +42,13 @@ fn name_of(db: &dyn Db, file: File, root: &Path) -> String {
         .to_string()
 }
 
-fn signature_places(
-    db: &dyn Db,
-    scope: &Scope,
-    skill: &str,
-    root: &Path,
-) -> FxHashMap<SmolStr, String> {
-    let Some(home) = skill_home(db, scope, skill) else { return FxHashMap::default() };
-    let (path, lines) = (name_of(db, home, root), lines_of(db, home));
-    let place = |name: Token<'_>| {
-        (name.text().into(), format!("{path}:{}", lines.line_of(name.range().start()) + 1))
-    };
-    declared_functions(db, scope, home, skill).filter_map(|(it, _)| it.name()).map(place).collect()
+fn signature_places(db: &dyn Db, contract: File, root: &Path) -> Places {
+    let mut places = Places::default();
+    for Declared { skill, home, node, .. } in declared_functions(db, contract) {
+        let Some(name) = node.name() else { continue };
+        let line = lines_of(db, home).line_of(name.range().start()) + 1;
+        let place = format!("{}:{line}", name_of(db, home, root));
+        places.entry(skill.into()).or_default().insert(name.text().into(), place);
+    }
+    places
 }
