@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::{alternate, show};
+use crate::{alternate, installed, show};
 
 const TEST: &str = "cd src && cargo test --workspace 2>&1";
 
@@ -21,7 +21,7 @@ pub(crate) struct Scene {
 
 impl Scene {
     pub(crate) fn new(files: usize, peer: Option<&Path>) -> Scene {
-        let ours = (env!("CARGO_BIN_EXE_brief-hook").into(), &[][..]);
+        let ours = (installed(env!("CARGO_BIN_EXE_brief-hook").as_ref()), &[][..]);
         let programs =
             [ours].into_iter().chain(peer.map(|it| (it.into(), &["hook"][..]))).collect();
         let mut scene = Scene { home: tempfile::tempdir().unwrap(), programs, sent: 0 };

@@ -17,6 +17,7 @@ mod supervision;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use client::{Client, edit};
@@ -41,6 +42,8 @@ fn main() {
             _ => filter = argument,
         }
     }
+    let programs: Vec<PathBuf> = programs.iter().map(|it| installed(it)).collect();
+    let guard_peer = guard_peer.as_deref().map(installed);
     let root = tempfile::tempdir().unwrap();
     inputs::write_skills(root.path());
     println!("| Benchmark | Lines | brief | Peak memory | Peer | Ratio |\n|-|-:|-:|-:|-:|-:|");
@@ -82,6 +85,18 @@ fn main() {
     if "requests".contains(&filter) {
         project::run(&programs[0]);
     }
+}
+
+/// A fresh copy. How a file came into the system's cache changes its start by up to 0.5 ms.
+fn installed(program: &Path) -> PathBuf {
+    static COPIES: AtomicUsize = AtomicUsize::new(0);
+    let name = format!("program{}", COPIES.fetch_add(1, Ordering::Relaxed));
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    let copy = folder.join(program.file_name().unwrap());
+    let _ = std::fs::remove_dir_all(&folder);
+    std::fs::create_dir_all(&folder).unwrap();
+    std::fs::copy(program, &copy).unwrap();
+    copy
 }
 
 /// The median time of each program.
