@@ -52,7 +52,7 @@ pub fn in_parallel<S: Clone + Send, T: Send>(
     results.into_iter().map(|(_, result)| result).collect()
 }
 
-/// What `work` gives for each item, in order. No more than `batch` items are not worth a thread.
+/// What `work` gives for each item, in order. A thread takes `batch` items at a time.
 pub fn map_in_parallel<I: Sync, T: Send>(
     items: &[I],
     batch: usize,

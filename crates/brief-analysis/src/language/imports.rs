@@ -44,7 +44,7 @@ pub fn possible_skills(db: &dyn Db, contract: File) -> BTreeSet<String> {
 }
 
 /// The places where a contract's skills may each have a folder, the nearest first.
-pub fn skill_folders(db: &dyn Db, contract: File) -> impl Iterator<Item = PathBuf> {
+fn skill_folders(db: &dyn Db, contract: File) -> impl Iterator<Item = PathBuf> {
     let root = project_of(db, contract).root.as_deref();
     let bases = contract
         .folder(db)

@@ -8,7 +8,7 @@ use text_size::TextSize;
 pub use super::annotations::{literal, source_of};
 pub use super::body::Variants;
 pub use super::draft::Draft;
-pub use super::imports::{find_interface, import_edit, possible_skills, skill_folders};
+pub use super::imports::{find_interface, import_edit, possible_skills};
 pub use super::index::{Declared, Index, declared_functions, index_of, skill_home};
 pub use super::interface::parse_interface;
 pub use super::lowering::BUILTIN_TYPES;

@@ -87,8 +87,9 @@ pub fn read_inputs(
             },
         }
     }
+    let blocks = blocks(task);
     let mut known = Names::default();
-    complete(&gate.scope, &blocks(task), &mut known)?;
+    complete(&gate.scope, &blocks, &mut known)?;
     let mut known: Vec<&str> = wanted(db, file, task)
         .into_iter()
         .map(|it| it.0)
@@ -108,8 +109,7 @@ pub fn read_inputs(
         let takes = if known.is_empty() { "none".into() } else { list(&known, "and") };
         return Err(format!("`{}` has no input `{}`; it takes {takes}", gate.task, clip(stray)));
     }
-    complete(&gate.scope, &blocks(task), &mut names)
-        .map_err(|problem| format!("the input {problem}"))?;
+    complete(&gate.scope, &blocks, &mut names).map_err(|problem| format!("the input {problem}"))?;
     Ok(Inputs(names))
 }
 

@@ -20,8 +20,7 @@ const HOW_TO_ADD: &str =
 
 pub(super) fn skillsync(db: &mut Database, arguments: &Skillsync) -> io::Result<bool> {
     let folder = db.working_folder().to_owned();
-    let project = Project::around(db, &folder);
-    let path = project.root.as_deref().unwrap_or(&folder).join(MANIFEST_NAME);
+    let path = Project::root_around(db, &folder).join(MANIFEST_NAME);
     let manifest = db.file(&path);
     let saved = manifest.content(db).clone();
     let origin = match (&arguments.url, &arguments.command[..]) {
@@ -109,7 +108,7 @@ fn may_replace(db: &Database, file: File, new: &str, is_agreed: bool) -> io::Res
         Content::Text(old) | Content::Garbled(old) if **old != *new => old,
         _ => return Ok(true),
     };
-    note(&format!("{} differs:\n{}", shorten(db, file.path(db)).display(), diff(old, new)));
+    note(&format!("{} differs:\n{}", name_of(db, file), diff(old, new)));
     Ok(is_agreed || output::ask("Replace it?")? == Some(true))
 }
 

@@ -1,6 +1,6 @@
 //! `brief spec check`: the one place where brief itself runs a spec's commands.
 
-use std::io::{self};
+use std::io;
 use std::process::{Command, Stdio};
 
 use brief_analysis::count;
@@ -9,8 +9,7 @@ use brief_db::{Database, Db};
 use brief_hooks::supervisor::Steward;
 
 use super::{print_errors, show};
-use crate::commands::output;
-use crate::commands::usage;
+use crate::commands::{output, usage};
 
 pub(super) fn check(
     db: &Database,
